@@ -1,0 +1,96 @@
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS := $(shell nproc)
+
+LIBRARIES := ncursesw readline jansson libcurl libpcre2-8
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wvla -Wwrite-strings -Wundef -Wimplicit-fallthrough
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Expanded on use, so that `make deps run` sees the libraries that deps has just installed.
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(shell pkg-config --cflags $(LIBRARIES))
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(CPPFLAGS) -pthread -MMD -MP
+LIBS = $(LDFLAGS) -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+
+find = $(sort $(shell find $(1) 2>/dev/null))
+MAIN := tui/main.c
+SOURCES := $(filter-out $(MAIN),$(call find,core views tui -name '*.c'))
+EMBEDDED := $(call find,themes examples -type f) $(call find,core -name '*.conf' -o -name '*.txt')
+TEST_SUPPORT := $(call find,tests/support -name '*.c')
+UNIT_TESTS := $(call find,tests -name '*_test.c')
+SCRIPT_TESTS := $(call find,tests -name '*_test.sh')
+C_FILES := $(call find,core views tui tests -name '*.[ch]')
+
+# The same sources build twice: optimized under obj/, sanitized under asan/.
+objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
+
+.PHONY: all deps run test test-programs lint lint-format lint-layers lint-tidy format clean FORCE
+.SECONDARY:
+
+all:
+	@$(MAKE) --no-print-directory -j$(JOBS) $(BUILD)/eyrie
+
+deps:
+	tools/install-deps
+
+run: all
+	$(BUILD)/eyrie --demo campus
+
+test:
+	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
+	@EYRIE=$(abspath $(BUILD)/asan/eyrie) tests/run $(TEST_PROGRAMS) $(SCRIPT_TESTS)
+
+test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie
+
+lint:
+	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-layers lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	@tools/check-layers
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/eyrie: $(call objects,obj,$(MAIN) $(SOURCES)) $(BUILD)/embedded.o
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/asan/libeyrie.a: $(call objects,asan,$(SOURCES) $(TEST_SUPPORT)) $(BUILD)/embedded.o
+	@rm -f $@ && $(AR) qcsT $@ $^
+
+$(BUILD)/asan/eyrie: $(call objects,asan,$(MAIN)) $(BUILD)/asan/libeyrie.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS)
+
+$(BUILD)/asan/%_test: $(BUILD)/asan/%_test.o $(BUILD)/asan/libeyrie.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D) && echo "CC   $<"
+	@$(COMPILE) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/asan/%.o: %.c
+	@mkdir -p $(@D)
+	@$(COMPILE) $(SANITIZE) -c -o $@ $<
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2>/dev/null
+	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $< && touch $@
+
+# Rewritten only when the set of files changes, so that a removed file leaves the binary too.
+$(BUILD)/embedded.list: FORCE
+	@mkdir -p $(@D) && echo $(EMBEDDED) | cmp -s - $@ || echo $(EMBEDDED) >$@
+
+$(BUILD)/embedded.o: tools/embed $(BUILD)/embedded.list $(EMBEDDED)
+	@tools/embed $(EMBEDDED) | $(CC) -I. -x c -c -o $@ -
+
+-include $(call find,$(BUILD) -name '*.d')

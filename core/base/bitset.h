@@ -1,0 +1,49 @@
+// Sets of small numbers, as arrays of words that the caller owns.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline size_t bitset_words(size_t bits)
+{
+    return (bits + 63) / 64;
+}
+
+static inline bool bitset_has(const uint64_t *set, size_t bit)
+{
+    return set[bit / 64] >> (bit % 64) & 1;
+}
+
+static inline void bitset_add(uint64_t *set, size_t bit)
+{
+    set[bit / 64] |= (uint64_t)1 << (bit % 64);
+}
+
+static inline void bitset_remove(uint64_t *set, size_t bit)
+{
+    set[bit / 64] &= ~((uint64_t)1 << (bit % 64));
+}
+
+// The first member from `bit` on, or SIZE_MAX.
+static inline size_t bitset_next(const uint64_t *set, size_t words, size_t bit)
+{
+    size_t word = bit / 64;
+    uint64_t rest = word < words ? set[word] & (UINT64_MAX << (bit % 64)) : 0;
+    while (!rest && ++word < words)
+        rest = set[word];
+    return rest ? word * 64 + (size_t)__builtin_ctzll(rest) : SIZE_MAX;
+}
+
+static inline size_t bitset_count(const uint64_t *set, size_t words)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < words; i++)
+        count += set[i] ? (size_t)__builtin_popcountll(set[i]) : 0;
+    return count;
+}
+
+// Declares `bit` as each member in turn. The body may remove it.
+#define bitset_each(bit, set, words) \
+    for (size_t bit = bitset_next(set, words, 0); (bit) != SIZE_MAX; \
+         (bit) = bitset_next(set, words, (bit) + 1))

@@ -1,0 +1,125 @@
+#include "core/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *builtin_path(const char *path)
+{
+    size_t length = strlen(BUILTIN_PREFIX);
+    return strncmp(path, BUILTIN_PREFIX, length) == 0 ? path + length : NULL;
+}
+
+static const BuiltinFile *find_builtin(const char *path)
+{
+    const char *wanted = builtin_path(path);
+    for (const BuiltinFile *file = builtin_files; wanted && file->path; file++)
+        if (strcmp(file->path, wanted) == 0)
+            return file;
+    return NULL;
+}
+
+// The part of a builtin file's path that lies below `folder`, or NULL.
+static const char *below(const BuiltinFile *file, const char *folder)
+{
+    size_t length = strlen(folder);
+    bool inside = strncmp(file->path, folder, length) == 0 && file->path[length] == '/';
+    return inside ? file->path + length + 1 : NULL;
+}
+
+static bool read_disk(const char *path, Text *text, Error *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail(error, "%s", strerror(errno));
+    char chunk[1 << 14];
+    size_t length;
+    while (text->length <= TEXT_FILE_LIMIT && (length = fread(chunk, 1, sizeof chunk, stream)))
+        text_add_span(text, chunk, length);
+    int problem = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (problem)
+        return fail(error, "%s", strerror(problem));
+    if (text->length > TEXT_FILE_LIMIT)
+        return fail(error, "larger than the limit of %d MiB", TEXT_FILE_LIMIT >> 20);
+    if (strlen(text_string(text)) != text->length)
+        return fail(error, "holds NUL bytes; if it is UTF-16 text, save it as UTF-8");
+    return true;
+}
+
+char *file_read_text(Arena *arena, const char *path, Error *error)
+{
+    const BuiltinFile *builtin = find_builtin(path);
+    if (builtin)
+        return arena_span(arena, builtin->bytes, builtin->size);
+    Text text = {0};
+    if (!read_disk(path, &text, error)) {
+        error_locate(error, path, 0);
+        text_free(&text);
+        return NULL;
+    }
+    char *string = text_finish(&text, arena);
+    return strncmp(string, "\xef\xbb\xbf", 3) == 0 ? string + 3 : string;
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return find_builtin(path) || (stat(path, &status) == 0 && !S_ISDIR(status.st_mode));
+}
+
+bool folder_exists(const char *path)
+{
+    const char *folder = builtin_path(path);
+    for (const BuiltinFile *file = builtin_files; folder && file->path; file++)
+        if (below(file, folder))
+            return true;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void list_builtin(Arena *arena, const char *path, Strings *paths)
+{
+    const char *last = "";
+    for (const BuiltinFile *file = builtin_files; file->path; file++) {
+        const char *rest = below(file, builtin_path(path));
+        if (!rest)
+            continue;
+        const char *entry = arena_format(arena, "%s/%.*s", path, (int)strcspn(rest, "/"), rest);
+        if (strcmp(entry, last) != 0)
+            vec_push(paths, entry);
+        last = entry;
+    }
+}
+
+static void list_disk(Arena *arena, const char *path, Strings *paths)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            vec_push(paths, arena_format(arena, "%s/%s", path, entry->d_name));
+    closedir(folder);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void folder_list(Arena *arena, const char *path, Strings *paths)
+{
+    size_t first = paths->count;
+    (builtin_path(path) ? list_builtin : list_disk)(arena, path, paths);
+    if (paths->count > first)
+        qsort(paths->at + first, paths->count - first, sizeof *paths->at, compare_paths);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,27 @@
+// Reads files, from disk or from those compiled in: "builtin:examples/condo/negotiator.conf".
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#define BUILTIN_PREFIX "builtin:"
+
+typedef struct {
+    const char *path;
+    size_t size;
+    const char *bytes;
+} BuiltinFile;
+
+// Made by tools/embed; ends with a NULL path.
+extern const BuiltinFile builtin_files[];
+
+enum { TEXT_FILE_LIMIT = 64 << 20 };
+
+// The whole of a text file, terminated, less a byte order mark; NULL on failure.
+char *file_read_text(Arena *arena, const char *path, Error *error);
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+// Appends the paths of a folder's entries in byte order, less hidden ones; none if it is missing.
+void folder_list(Arena *arena, const char *path, Strings *paths);
+// What follows the last slash.
+const char *path_base(const char *path);

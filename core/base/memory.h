@@ -1,0 +1,14 @@
+// Heap allocation. Running out of memory ends the program with a message, so none of these fail.
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+NEVER_NULL void *mem_zeroed(size_t count, size_t size);
+NEVER_NULL void *mem_resize(void *block, size_t count, size_t size);
+NEVER_NULL void *mem_copy(const void *block, size_t count, size_t size);
+NEVER_NULL char *mem_string(const char *string);
+NEVER_NULL char *mem_format(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,0 +1,106 @@
+#include "core/base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+static char *extend(Text *text, size_t length)
+{
+    if (text->length + length >= text->capacity) {
+        text->capacity = (text->length + length) * 2 + 32;
+        text->bytes = mem_resize(text->bytes, text->capacity, 1);
+    }
+    text->length += length;
+    text->bytes[text->length] = '\0';
+    return text->bytes + text->length - length;
+}
+
+void text_add_span(Text *text, const char *start, size_t length)
+{
+    char *end = extend(text, length);
+    if (length)
+        memcpy(end, start, length);
+}
+
+void text_add(Text *text, const char *string)
+{
+    text_add_span(text, string, strlen(string));
+}
+
+void text_add_char(Text *text, char c)
+{
+    *extend(text, 1) = c;
+}
+
+void text_vformat(Text *text, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    vsnprintf(extend(text, length), length + 1, format, again);
+    va_end(again);
+}
+
+void text_format(Text *text, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    text_vformat(text, format, args);
+    va_end(args);
+}
+
+const char *text_string(const Text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+void text_truncate(Text *text, size_t length)
+{
+    if (length < text->length) {
+        text->length = length;
+        text->bytes[length] = '\0';
+    }
+}
+
+char *text_finish(Text *text, Arena *arena)
+{
+    char *string = arena_span(arena, text->bytes, text->length);
+    text_free(text);
+    return string;
+}
+
+void text_free(Text *text)
+{
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+void string_split(Arena *arena, const char *string, const char *separators, Strings *words)
+{
+    while (*(string += strspn(string, separators))) {
+        size_t length = strcspn(string, separators);
+        vec_push(words, arena_span(arena, string, length));
+        string += length;
+    }
+}
+
+char *string_trim(char *string)
+{
+    while (isspace((unsigned char)*string))
+        string++;
+    char *end = string + strlen(string);
+    while (end > string && isspace((unsigned char)end[-1]))
+        *--end = '\0';
+    return string;
+}
+
+bool string_has_prefix_nocase(const char *string, const char *prefix)
+{
+    return strncasecmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool string_has_suffix_nocase(const char *string, const char *suffix)
+{
+    size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && strcasecmp(string + length - tail, suffix) == 0;
+}

@@ -1,0 +1,33 @@
+// A growable string, and the few string helpers that libc lacks. A zeroed Text is empty.
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/arena.h"
+#include "core/base/vec.h"
+
+typedef struct {
+    char *bytes; // terminated once anything has been added
+    size_t length, capacity;
+} Text;
+
+void text_add(Text *text, const char *string);
+void text_add_span(Text *text, const char *start, size_t length);
+void text_add_char(Text *text, char c);
+void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vformat(Text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
+NEVER_NULL const char *text_string(const Text *text);
+void text_truncate(Text *text, size_t length);
+// Moves the string into `arena` and frees `text`.
+NEVER_NULL char *text_finish(Text *text, Arena *arena);
+void text_free(Text *text);
+
+// What separates the items of HTCondor's string lists.
+#define LIST_SEPARATORS ", \t\r\n"
+
+// Appends the non-empty runs between any of `separators`; they live in `arena`.
+void string_split(Arena *arena, const char *string, const char *separators, Strings *words);
+// Skips leading white space and cuts trailing white space in place.
+char *string_trim(char *string);
+bool string_has_prefix_nocase(const char *string, const char *prefix);
+bool string_has_suffix_nocase(const char *string, const char *suffix);

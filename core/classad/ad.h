@@ -1,0 +1,41 @@
+// Ads: immutable maps from names to literals or VALUE_EXPRs, owned by a Store.
+// An ad holds only how it differs from a parent, so look-alikes cost little.
+#pragma once
+
+#include "core/base/map.h"
+#include "core/classad/expr.h"
+
+typedef struct Ad Ad;
+typedef Vec(const Ad *) Ads;
+
+typedef struct {
+    Name name;
+    Value value;
+} Attribute;
+
+typedef Vec(Attribute) Attributes;
+
+// The attribute, unevaluated; NULL if the ad (which may be NULL) lacks it.
+const Value *ad_find(const Ad *ad, Name name);
+// Appends every attribute once, sorted by name as HTCondor's tools print them.
+void ad_attributes(const Ad *ad, Attributes *attributes);
+// Appends the attributes that are VALUE_EXPRs, other than list and ad literals, that no ad visited
+// with the same `seen` had. Shared parts are skipped, so a whole pool costs little.
+void ad_new_expressions(const Ad *ad, Map *seen, Attributes *attributes);
+
+// An ad in the making: changes on top of `parent`, which may be NULL and must outlive the result.
+typedef struct {
+    Store *store;
+    const Ad *parent;
+    Attributes changes;
+} AdDraft;
+
+// Copies a string into the store. The value must be a scalar, or a VALUE_EXPR that outlives the ad.
+void ad_draft_set(AdDraft *draft, Name name, Value value);
+bool ad_draft_parse(AdDraft *draft, Name name, const char *expression, Error *error);
+void ad_draft_delete(AdDraft *draft, Name name);
+// As ad_find; valid until the draft next changes.
+const Value *ad_draft_find(const AdDraft *draft, Name name);
+// Either of these ends the draft.
+const Ad *ad_draft_finish(AdDraft *draft);
+void ad_draft_discard(AdDraft *draft);

@@ -1,0 +1,10 @@
+// Reads what HTCondor's tools print with -long, -long:new, -json or -jsonl.
+#pragma once
+
+#include "core/classad/ad.h"
+
+// Both append to `ads`, which the store owns. The format is told from the first bytes.
+// Errors have the file, the line and the cause.
+bool ads_read_file(Store *store, const char *path, Ads *ads, Error *error);
+// Streams a file or a pipe to its end; `label` names it in errors.
+bool ads_read_descriptor(Store *store, int descriptor, const char *label, Ads *ads, Error *error);

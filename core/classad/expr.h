@@ -1,0 +1,43 @@
+// Parsed ClassAd expressions: immutable, with names resolved, and owned by a Store.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/name.h"
+#include "core/classad/store.h"
+#include "core/classad/value.h"
+
+typedef Vec(const Expr *) Exprs;
+
+// Parses as HTCondor parses config values and `-long` ads. The same text gives the same Expr.
+// On failure returns NULL, with the cause and column.
+const Expr *expr_parse(Store *store, const char *text, Error *error);
+// What an ad holds for the expression: the literal that it is, else a VALUE_EXPR.
+Value expr_as_value(const Expr *expr);
+// Appends the source, as HTCondor unparses it.
+void expr_unparse(const Expr *expr, Text *text);
+// Equal for expressions of the same structure, in any store. Constant time.
+uint64_t expr_hash(const Expr *expr);
+// Appends the operands of the outermost `&&`s, through parentheses; else the expression itself.
+void expr_conjuncts(const Expr *expr, Exprs *conjuncts);
+
+typedef enum { SCOPE_EITHER, SCOPE_MY, SCOPE_TARGET } Scope;
+
+typedef struct {
+    Name name;
+    Scope scope;
+} Reference;
+
+typedef Vec(Reference) References;
+
+enum {
+    EXPR_READS_CLOCK = 1, // time(), CurrentTime and their kin
+    EXPR_READS_ANY = 2,   // attributes that only evaluation reveals: eval(), TARGET[x]
+    EXPR_IS_RANDOM = 4,   // random()
+    EXPR_READS_USAGE = 8, // ResourcesInUseByUser() and ResourcesInUseByUsersGroup()
+};
+
+// Appends the attributes of MY and TARGET that the expression names (perhaps more than once),
+// without following them. Returns EXPR_ flags for what else its value depends on.
+unsigned expr_references(const Expr *expr, References *references);
+// Whether the expression, less parentheses, is just one attribute: `Start`, `MY.Start`.
+bool expr_is_reference(const Expr *expr, Reference *reference);

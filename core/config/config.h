@@ -1,0 +1,61 @@
+// One host's HTCondor configuration: macros over the built-in defaults, with their origins.
+// Counted. Fill one, then share it: from then on it is only read, by any thread.
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+typedef struct Config Config;
+
+typedef enum {
+    DAEMON_NONE = 0,
+    DAEMON_NEGOTIATOR = 1,
+    DAEMON_SCHEDD = 2,
+    DAEMON_STARTD = 4,
+    DAEMON_ALL = 7,
+} Daemon;
+
+typedef struct {
+    const char *name;
+    const char *raw;  // unexpanded, but for references to itself
+    const char *file; // NULL for a built-in default
+    int line;         // 0 if not known
+} Macro;
+
+typedef Vec(const Macro *) Macros;
+
+// `host` gives FULL_HOSTNAME and HOSTNAME; it may be NULL.
+Config *config_create(const char *host);
+// A layer that is read after `base`, which it retains. Constant time.
+Config *config_derive(const Config *base);
+const Config *config_retain(const Config *config);
+void config_release(const Config *config); // NULL-safe
+
+// These never run a program. They also read `condor_config_val -summary` output, whose
+// "# from FILE" lines give origins. After a failure the config is fit only to release.
+bool config_read_file(Config *config, const char *path, Error *error);
+bool config_read_text(Config *config, const char *text, const char *file, Error *error);
+// As the line "NAME = RAW" would.
+bool config_set(Config *config, const char *name, const char *raw, const char *file, Error *error);
+// Back to the built-in default, daemon-prefixed forms too.
+void config_unset(Config *config, const char *name);
+
+// What `daemon` reads for the name: DAEMON.NAME, else NAME, else the default; NULL if none.
+const Macro *config_find(const Config *config, Daemon daemon, const char *name);
+// Expanded into `arena`. NULL if it is not set or comes to nothing, which HTCondor treats alike.
+const char *config_value(const Config *config, Daemon daemon, const char *name, Arena *arena);
+const char *config_expand(const Config *config, Daemon daemon, const char *raw, Arena *arena);
+// As HTCondor reads them, expressions included. `value` is left alone if the knob is not set.
+// A value of the wrong type is an error at the line that set it.
+bool config_boolean(const Config *config, Daemon daemon, const char *name, bool *value,
+                    Error *error);
+bool config_number(const Config *config, Daemon daemon, const char *name, double *value,
+                   Error *error);
+
+// Appends the macros that files or edits set, in any layer, sorted by name.
+void config_macros(const Config *config, Macros *macros);
+// The same, for the top layer alone.
+void config_own_macros(const Config *config, Macros *macros);
+// Appends a sentence for each thing that was passed over: an include that names a program, a
+// template that is not built in. A plan lists them among its assumptions.
+void config_omissions(const Config *config, Strings *sentences);
