@@ -3,34 +3,157 @@
 
 // clang-format off
 #define KNOWN_NAMES(X) \
+    X(AcceptedWhileDraining) \
     X(AccountingGroup) \
     X(AcctGroup) \
     X(AcctGroupUser) \
     X(Activity) \
+    X(AllowedExecuteDuration) \
+    X(AllowedJobDuration) \
+    X(ArrivesEvery) \
+    X(BackfillSlot) \
+    X(Ceiling) \
+    X(CLAIM_WORKLIFE) \
+    X(ClientMachine) \
+    X(ClockDay) \
+    X(ClockMin) \
     X(ClusterId) \
     X(ConcurrencyLimits) \
+    X(CONTINUE) \
+    X(CONTINUE_VANILLA) \
     X(Cpus) \
+    X(CurrentHosts) \
     X(CurrentRank) \
     X(CurrentTime) \
     X(Disk) \
+    X(Draining) \
+    X(DSlotId) \
+    X(DynamicSlot) \
+    X(EffectiveQuota) \
+    X(EnteredCurrentActivity) \
+    X(EnteredCurrentState) \
+    X(EnteredCurrentStatus) \
+    X(FlockTo) \
+    X(Floor) \
+    X(GlobalJobId) \
     X(GPUs) \
+    X(GroupQuota) \
+    X(GroupResourcesAllocated) \
+    X(GroupResourcesInUse) \
+    X(HoldReason) \
+    X(HoldReasonCode) \
+    X(IdleJobs) \
+    X(IsAccountingGroup) \
+    X(IsOwner) \
+    X(JobBatchName) \
+    X(JobCurrentStartDate) \
+    X(JobCurrentStartExecutingDate) \
+    X(JobId) \
+    X(JobMaxVacateTime) \
     X(JobPrio) \
+    X(JobStart) \
+    X(JobStartDate) \
     X(JobStatus) \
     X(JobUniverse) \
+    X(KILL) \
+    X(KILL_VANILLA) \
+    X(LastHeardFrom) \
+    X(LastNegotiationCycleTime0) \
+    X(LastUsageTime) \
     X(Machine) \
+    X(MachineMaxVacateTime) \
+    X(MachineResources) \
+    X(MaxIdle) \
+    X(MaxJobRetirementTime) \
     X(Memory) \
     X(MY) \
+    X(MyCurrentTime) \
+    X(MyType) \
     X(Name) \
+    X(NumClaims) \
+    X(NumDynamicSlots) \
+    X(NumHolds) \
+    X(NumJobStarts) \
+    X(NumShadowStarts) \
+    X(Offline) \
     X(Owner) \
+    X(ParentSlotId) \
+    X(PartitionableSlot) \
+    X(PeriodicHold) \
+    X(PeriodicRelease) \
+    X(PeriodicRemove) \
+    X(PeriodicVacate) \
+    X(PostJobPrio1) \
+    X(PostJobPrio2) \
+    X(PREEMPT) \
+    X(PREEMPT_VANILLA) \
+    X(PreemptingAccountingGroup) \
+    X(PreemptingConcurrencyLimits) \
+    X(PreemptingOwner) \
+    X(PreemptingRank) \
+    X(PreemptingUser) \
+    X(PreJobPrio1) \
+    X(PreJobPrio2) \
+    X(Priority) \
+    X(PriorityFactor) \
     X(ProcId) \
+    X(ProjectName) \
+    X(PslotRollupInformation) \
     X(QDate) \
     X(Rank) \
+    X(RemoteAutoregroup) \
+    X(RemoteGroup) \
+    X(RemoteGroupQuota) \
+    X(RemoteGroupResourcesInUse) \
+    X(RemoteHost) \
+    X(RemoteNegotiatingGroup) \
+    X(RemoteOwner) \
+    X(RemoteProject) \
+    X(RemoteScheddName) \
+    X(RemoteUser) \
+    X(RemoteUserPrio) \
+    X(RemoteUserResourcesInUse) \
     X(RequestCpus) \
     X(RequestDisk) \
     X(RequestMemory) \
     X(Requirements) \
+    X(ResourceConflict) \
+    X(RetirementTimeRemaining) \
+    X(RunningJobs) \
+    X(RunTime) \
+    X(ScheddName) \
+    X(ServerTime) \
+    X(ShadowBday) \
+    X(SlotID) \
+    X(SlotType) \
+    X(SlotTypeID) \
+    X(SlotWeight) \
     X(Start) \
     X(State) \
+    X(SubmitterAutoregroup) \
+    X(SubmitterGroup) \
+    X(SubmitterGroupQuota) \
+    X(SubmitterGroupResourcesInUse) \
+    X(SubmitterNegotiatingGroup) \
+    X(SubmitterUserPrio) \
+    X(SubmitterUserResourcesInUse) \
+    X(SubmittorPrio) \
+    X(SUSPEND) \
+    X(SUSPEND_VANILLA) \
     X(TARGET) \
-    X(User)
+    X(TotalClaimRunTime) \
+    X(TotalJobRunTime) \
+    X(TotalJobSuspendTime) \
+    X(TotalSlots) \
+    X(User) \
+    X(VacateDelay) \
+    X(WANT_HOLD) \
+    X(WANT_SUSPEND) \
+    X(WANT_SUSPEND_VANILLA) \
+    X(WANT_VACATE) \
+    X(WANT_VACATE_VANILLA) \
+    X(WeightedIdleJobs) \
+    X(WeightedResourcesUsed) \
+    X(WeightedRunningJobs) \
+    X(WithinResourceLimits)
 // clang-format on

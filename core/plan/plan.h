@@ -1,0 +1,55 @@
+// A preview: what staged edits would do, set against what would happen anyway.
+#pragma once
+
+#include "core/plan/edit.h"
+#include "core/sched/census.h"
+
+enum { PLAN_DEFAULT_CYCLES = 8, PLAN_CALM_CYCLES = 2 };
+
+// The net difference in running jobs that one cycle makes.
+typedef struct {
+    Events started, evicted;
+} PlanCycle;
+
+// One future of the pool.
+typedef struct {
+    Vec(PlanCycle) cycles; // up to the last that changes something
+    int cycles_run;
+    bool settled;   // it ended on two calm cycles
+    Events pending; // evictions that are waiting for a retirement to end, with their times
+    Events effects; // suspensions, holds and removals
+    Pool *pool;     // at the end
+    Census census;  // at the end
+} Future;
+
+typedef struct {
+    Changes changes;
+    Census now;
+    Future edited;
+    const Future *unedited; // the same as `edited` if nothing is staged
+    // What the edits add to what would happen anyway.
+    Events caused;          // evictions of jobs that would otherwise keep running
+    size_t spared;          // jobs that would be evicted without the edits, and are not
+    size_t caused_pending;  // of edited.pending
+    long more_started;      // negative if fewer start
+    double lost_core_hours; // by `caused`
+    Strings assumptions;    // sentences
+    Arena strings;
+} Plan;
+
+// Leaves `pool` untouched. Cycles are numbered from 1. NULL on failure or if cancelled.
+Plan *plan_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
+                  Error *error);
+void plan_free(Plan *plan); // NULL-safe
+
+// Runs one cycle and its interval on an engine whose listener is cycle_log_hear.
+typedef struct {
+    Events events; // every start and departure since the last cycle_log_close
+    Events effects;
+} CycleLog;
+
+void cycle_log_hear(void *log, const Event *event, Engine *engine);
+// The net difference since the last call. The caller frees it.
+PlanCycle cycle_log_close(CycleLog *log);
+void cycle_log_free(CycleLog *log);
+void plan_cycle_free(PlanCycle *cycle);

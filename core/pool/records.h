@@ -1,0 +1,50 @@
+// Slots and jobs as expressions see them: the ad that was read, under the state of the moment.
+// A record is valid until the pool changes.
+#pragma once
+
+#include "core/pool/pool.h"
+
+typedef struct {
+    Record record;
+    const Pool *pool;
+    const Slot *slot;
+    Eval *eval;
+    bool internal; // as the startd itself sees it, with PREEMPT and its kin
+    int depth;     // of attributes that are worked out by evaluation
+} SlotRecord;
+
+typedef struct {
+    Record record;
+    const Pool *pool;
+    const Job *job;
+} JobRecord;
+
+// A few attributes in front of another record.
+typedef struct {
+    Record record;
+    const Record *base;
+    size_t count;
+    Attribute attributes[2 * MAX_RESOURCES];
+} Overlay;
+
+// A context at the pool's time, with the negotiator's user maps. The caller frees it.
+Eval pool_eval(const Pool *pool);
+
+SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval);
+SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval);
+JobRecord job_record(const Pool *pool, Id job);
+Overlay overlay_on(const Record *base);
+void overlay_set(Overlay *overlay, Name name, Value value);
+// An integer if the amount is whole, as HTCondor writes amounts.
+Value value_of_amount(double amount);
+
+// Append the whole ad as it now stands, unevaluated and sorted by name.
+void slot_attributes(const SlotRecord *slot, Attributes *attributes);
+void job_attributes(const JobRecord *job, Arena *scratch, Attributes *attributes);
+
+// What a slot advertises: a backfill slot does not offer what primary slots are using.
+Amounts slot_offered(const Pool *pool, const Slot *slot, DeviceSet *devices);
+// The devices of a machine's primary slots that are claimed.
+DeviceSet machine_primary_devices(const Pool *pool, Id machine);
+// Seconds until the slot's job has had its MaxJobRetirementTime.
+int64_t slot_retirement_left(const SlotRecord *slot);

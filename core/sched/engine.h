@@ -1,0 +1,37 @@
+// The one scheduler: moves a pool through time as its negotiator, schedds and startds would.
+// It is deterministic and does no I/O.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/sched/event.h"
+
+typedef struct Engine Engine;
+
+typedef struct {
+    // Called as each event happens; the pool is then as the event left it.
+    void (*hear)(void *context, const Event *event, Engine *engine);
+    void *context;
+    Progress *progress; // once it is cancelled, the engine returns early
+    bool still;         // no job finishes or arrives
+    bool pairwise;      // evaluates every job against every slot, with no classes, as a check
+} EngineOptions;
+
+// Nothing else may change the pool until the engine is freed.
+Engine *engine_create(Pool *pool, const EngineOptions *options);
+void engine_free(Engine *engine);
+const Pool *engine_pool(const Engine *engine);
+
+// Runs a cycle now, and lets `seconds` pass for its matches to play out.
+void engine_cycle(Engine *engine, int64_t seconds);
+// Lets time pass, with a cycle whenever one is due.
+void engine_advance(Engine *engine, int64_t seconds);
+
+// What an admin's actions set off at once.
+void engine_drain(Engine *engine, Id machine, Drain how);
+void engine_evict_machine(Engine *engine, Id machine, const char *detail);
+void engine_remove_cluster(Engine *engine, Id schedd, int32_t cluster);
+
+// Appends an EVENT_RETIRE for each job that is waiting to be evicted.
+void engine_pending(Engine *engine, Events *events);
+// Gives the negotiator the memory of a previous cycle under the policy in force.
+void engine_assume_previous_cycle(Pool *pool);

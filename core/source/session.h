@@ -1,0 +1,58 @@
+// One admin's work on one pool: the pool, what is staged, and what has been applied.
+// One thread at a time. A call that fails changes nothing.
+#pragma once
+
+#include "core/plan/plan.h"
+#include "core/source/source.h"
+
+// The pool at the end of one cycle.
+typedef struct {
+    int64_t time;
+    double cores_in_use, cores;
+    size_t starts, evictions;
+} Sample;
+
+typedef struct {
+    Edits edits;
+    Pool *before;
+} Applied;
+
+enum { SESSION_RECENT_EVENTS = 1000, SESSION_SAMPLES = 240, SESSION_UNDO_DEPTH = 20 };
+
+typedef Vec(PlanCycle) PlanCycles;
+
+typedef struct {
+    Source source; // its strings are the caller's
+    Pool *pool;
+    int64_t read_at; // the time of the ads; pool->now moves on from it
+    Edits staged;
+    Changes changes; // what `staged` alters
+    Pool *edited;    // the pool with `staged` made; NULL if nothing is staged
+    Vec(Applied) applied;
+    Events recent;       // starts, evictions and the like, oldest first
+    Vec(Sample) samples; // oldest first
+    uint64_t version;    // changes whenever any of the above does
+    Plan *plan;          // the last one made, if it is still true
+    int plan_cycles;
+} Session;
+
+Session *session_open(const Source *source, Progress *progress, Error *error);
+void session_close(Session *session); // NULL-safe
+
+// Checks the edit, and stages it. For EDIT_CONFIG and EDIT_MAP it reads the file `name`.
+// It replaces an earlier edit of the same thing, where that gives the same result.
+bool session_stage(Session *session, const Edit *edit, Error *error);
+void session_discard(Session *session);
+// The session owns the plan, which lasts until the next call that changes the session.
+const Plan *session_plan(Session *session, int max_cycles, Progress *progress, Error *error);
+// Commits what is staged, and makes a cycle due now, so that the cycles to come are the plan's.
+// A demo's jobs neither finish nor arrive until those cycles have run. Moves `changes` to the
+// caller.
+bool session_apply(Session *session, Changes *changes, Error *error);
+// Reverts the last apply; fails if there is none. `changes` gets what that apply had altered.
+bool session_undo(Session *session, Changes *changes, Error *error);
+
+// These move the pool on, without what is staged. They append each cycle's net difference to
+// `cycles`, if that is not NULL. When cancelled they stop early, and what has run stands.
+void session_cycle(Session *session, int count, Progress *progress, PlanCycles *cycles);
+void session_advance(Session *session, int64_t seconds, Progress *progress, PlanCycles *cycles);
