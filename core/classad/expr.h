@@ -34,6 +34,9 @@ enum {
     EXPR_READS_ANY = 2,   // attributes that only evaluation reveals: eval(), TARGET[x]
     EXPR_IS_RANDOM = 4,   // random()
     EXPR_READS_USAGE = 8, // ResourcesInUseByUser() and ResourcesInUseByUsersGroup()
+    // countMatches() and evalInEachContext(): an attribute that they name is evaluated inside the
+    // other ad, so whatever it refers to in turn may be found in either ad, whatever its scope.
+    EXPR_SHIFTS_SCOPE = 16,
 };
 
 // Appends the attributes of MY and TARGET that the expression names (perhaps more than once),

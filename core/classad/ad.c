@@ -1,0 +1,220 @@
+#include "core/base/hash.h"
+#include "core/classad/store_private.h"
+
+// Each ancestor slows a lookup, so a draft on an ad this deep absorbs it.
+enum { DEPTH_LIMIT = 6 };
+
+// Which names an ad holds itself, and where. Ads share shapes.
+typedef struct {
+    uint32_t count, mask;
+    const Name *names;
+    uint64_t filter;
+    uint32_t slots[]; // a hash table of positions, counted from 1
+} Shape;
+
+struct Ad {
+    const Ad *parent;
+    const Shape *shape;
+    uint8_t depth;
+    bool has_expressions;
+    Value values[];
+};
+
+static uint64_t filter_bit(Name name)
+{
+    return (uint64_t)1 << name % 64;
+}
+
+// The slot that has the name, or the free one where it belongs.
+static inline uint32_t slot_of(const Shape *shape, Name name)
+{
+    uint32_t slot = (uint32_t)((uint64_t)(name * 0x9e3779b9U) * (shape->mask + 1) >> 32);
+    while (shape->slots[slot] && shape->names[shape->slots[slot] - 1] != name)
+        slot = (slot + 1) & shape->mask;
+    return slot;
+}
+
+static Shape *create_shape(Arena *arena, const Attributes *attributes)
+{
+    uint32_t capacity = 2;
+    while (capacity < attributes->count * 2)
+        capacity *= 2;
+    Shape *shape = arena_alloc(arena, 1, sizeof *shape + capacity * sizeof *shape->slots);
+    Name *names = arena_new(arena, Name, attributes->count);
+    shape->mask = capacity - 1;
+    shape->names = names;
+    vec_each(attribute, attributes) {
+        names[shape->count++] = attribute->name;
+        shape->slots[slot_of(shape, attribute->name)] = shape->count;
+        shape->filter |= filter_bit(attribute->name);
+    }
+    return shape;
+}
+
+static bool is_expression(Value value)
+{
+    return value.type == VALUE_EXPR && !value.expr->is_constant;
+}
+
+const Ad *ad_create(Store *store, const Ad *parent, const Attributes *changes)
+{
+    uint64_t key = 0;
+    vec_each(change, changes)
+        key = hash_mix(key, change->name);
+    pthread_mutex_lock(&store->lock);
+    MapEntry *entry = map_insert(&store->shapes, key, NULL);
+    if (!entry->pointer)
+        entry->pointer = create_shape(&store->arena, changes);
+    Ad *ad = arena_alloc(&store->arena, 1, sizeof *ad + changes->count * sizeof *ad->values);
+    ad->shape = entry->pointer;
+    pthread_mutex_unlock(&store->lock);
+    ad->parent = parent;
+    ad->depth = parent ? parent->depth + 1 : 1;
+    for (size_t i = 0; i < changes->count; i++) {
+        ad->values[i] = changes->at[i].value;
+        ad->has_expressions |= is_expression(ad->values[i]);
+    }
+    return ad;
+}
+
+const Value *ad_find(const Ad *ad, Name name)
+{
+    for (; ad; ad = ad->parent) {
+        const Shape *shape = ad->shape;
+        uint32_t position =
+            shape->filter & filter_bit(name) ? shape->slots[slot_of(shape, name)] : 0;
+        if (position)
+            return value_is_absent(ad->values[position - 1]) ? NULL : &ad->values[position - 1];
+    }
+    return NULL;
+}
+
+static Attribute own_attribute(const Ad *ad, size_t position)
+{
+    return (Attribute){ad->shape->names[position], ad->values[position]};
+}
+
+static bool shows_through(const Ad *ad, const Ad *ancestor, size_t position)
+{
+    return ad_find(ad, ancestor->shape->names[position]) == &ancestor->values[position];
+}
+
+typedef struct {
+    const char *spelling;
+    Attribute attribute;
+} Spelled;
+
+static int compare_spellings(const void *a, const void *b)
+{
+    return strcasecmp(((const Spelled *)a)->spelling, ((const Spelled *)b)->spelling);
+}
+
+void ad_attributes(const Ad *ad, Attributes *attributes)
+{
+    Vec(Spelled) all = {0};
+    for (const Ad *part = ad; part; part = part->parent)
+        for (size_t i = 0; i < part->shape->count; i++)
+            if (shows_through(ad, part, i))
+                vec_push(&all, (Spelled){name_text(part->shape->names[i]), own_attribute(part, i)});
+    vec_sort(&all, compare_spellings);
+    vec_each(spelled, &all)
+        vec_push(attributes, spelled->attribute);
+    vec_free(&all);
+}
+
+// Returns whether the ad hides none of the part's expressions.
+static bool add_expressions(const Ad *ad, const Ad *part, Map *seen, Attributes *attributes)
+{
+    bool is_whole = true;
+    for (size_t i = 0; i < part->shape->count; i++) {
+        Attribute attribute = own_attribute(part, i);
+        if (!is_expression(attribute.value))
+            continue;
+        bool is_new = false;
+        if (shows_through(ad, part, i))
+            map_insert(seen, hash_mix(attribute.name, attribute.value.expr->hash), &is_new);
+        else
+            is_whole = false;
+        if (is_new)
+            vec_push(attributes, attribute);
+    }
+    return is_whole;
+}
+
+void ad_new_expressions(const Ad *ad, Map *seen, Attributes *attributes)
+{
+    for (const Ad *part = ad; part; part = part->parent)
+        if (part->has_expressions && !map_find(seen, (uintptr_t)part) &&
+            add_expressions(ad, part, seen, attributes))
+            map_insert(seen, (uintptr_t)part, NULL);
+}
+
+static Attribute *find_change(const AdDraft *draft, Name name)
+{
+    vec_each(change, &draft->changes)
+        if (change->name == name)
+            return change;
+    return NULL;
+}
+
+void ad_draft_set(AdDraft *draft, Name name, Value value)
+{
+    if (value.type == VALUE_STRING)
+        value.string = store_string(draft->store, value.string);
+    Attribute *change = find_change(draft, name);
+    if (change)
+        change->value = value;
+    else
+        vec_push(&draft->changes, (Attribute){name, value});
+}
+
+bool ad_draft_parse(AdDraft *draft, Name name, const char *expression, Error *error)
+{
+    const Expr *expr = expr_parse(draft->store, expression, error);
+    if (expr)
+        ad_draft_set(draft, name, expr_as_value(expr));
+    return expr;
+}
+
+void ad_draft_delete(AdDraft *draft, Name name)
+{
+    if (ad_draft_find(draft, name))
+        ad_draft_set(draft, name, value_absent());
+}
+
+const Value *ad_draft_find(const AdDraft *draft, Name name)
+{
+    const Attribute *change = find_change(draft, name);
+    if (!change)
+        return ad_find(draft->parent, name);
+    return value_is_absent(change->value) ? NULL : &change->value;
+}
+
+static void absorb_parent(AdDraft *draft)
+{
+    const Ad *parent = draft->parent;
+    for (size_t i = 0; i < parent->shape->count; i++)
+        if (!find_change(draft, parent->shape->names[i]))
+            vec_push(&draft->changes, own_attribute(parent, i));
+    draft->parent = parent->parent;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return COMPARE(((const Attribute *)a)->name, ((const Attribute *)b)->name);
+}
+
+const Ad *ad_draft_finish(AdDraft *draft)
+{
+    if (draft->parent && draft->parent->depth == DEPTH_LIMIT)
+        absorb_parent(draft);
+    vec_sort(&draft->changes, compare_names);
+    const Ad *ad = ad_create(draft->store, draft->parent, &draft->changes);
+    ad_draft_discard(draft);
+    return ad;
+}
+
+void ad_draft_discard(AdDraft *draft)
+{
+    vec_free(&draft->changes);
+}

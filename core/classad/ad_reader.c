@@ -1,0 +1,57 @@
+#include "core/classad/ad_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/classad/reader.h"
+
+static bool read_any_format(Reader *reader)
+{
+    while (reader->end - reader->at < 3 && reader_fill(reader))
+        continue;
+    if (strncmp(reader->at, "\xEF\xBB\xBF", 3) == 0)
+        reader->at += 3;
+    return read_long_format(reader);
+}
+
+static void free_reader(Reader *reader)
+{
+    vec_each(statement, &reader->statements)
+        text_free(&(*statement)->text);
+    vec_free(&reader->statements);
+    series_free(&reader->series);
+    map_free(&reader->columns);
+    arena_free(&reader->arena);
+    text_free(&reader->scratch);
+    free(reader->buffer);
+}
+
+bool ads_read_descriptor(Store *store, int descriptor, const char *label, Ads *ads, Error *error)
+{
+    Reader reader = {
+        .ads = ads, .error = error, .descriptor = descriptor, .line = 1, .series.store = store};
+    reader.buffer = reader.at = reader.end = mem_string("");
+    reader.previous = &reader.opening;
+    size_t count = ads->count;
+    bool is_read = read_any_format(&reader) && !reader.has_failed;
+    if (!is_read) {
+        error_locate(error, label, reader.line);
+        ads->count = count;
+    }
+    free_reader(&reader);
+    return is_read;
+}
+
+bool ads_read_file(Store *store, const char *path, Ads *ads, Error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_set(error, "%s", strerror(errno));
+        error_locate(error, path, 0);
+        return false;
+    }
+    bool is_read = ads_read_descriptor(store, descriptor, path, ads, error);
+    close(descriptor);
+    return is_read;
+}

@@ -1,0 +1,107 @@
+#include "core/classad/builtin.h"
+#include "core/classad/store_private.h"
+
+const Expr *expr_parse(Store *store, const char *text, Error *error)
+{
+    return store_parse(store, text, (Dialect){SYNTAX_OLD, .allows_tail = true}, error);
+}
+
+Value expr_as_value(const Expr *expr)
+{
+    return expr->kind == EXPR_LITERAL ? expr->operands[0] : value_of_expr(expr);
+}
+
+void expr_unparse(const Expr *expr, Text *text)
+{
+    value_unparse(value_of_expr(expr), text);
+}
+
+uint64_t expr_hash(const Expr *expr)
+{
+    return expr->hash;
+}
+
+static const Expr *without_parentheses(const Expr *expr)
+{
+    while (expr->kind == EXPR_PARENTHESES && expr->operands[0].type == VALUE_EXPR)
+        expr = expr->operands[0].expr;
+    return expr;
+}
+
+void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
+{
+    const Expr *inner = without_parentheses(expr);
+    if (inner->kind != EXPR_LOGIC || inner->operators[1] != OP_AND) {
+        vec_push(conjuncts, expr);
+        return;
+    }
+    for (size_t i = 0; i < inner->count; i++)
+        expr_conjuncts(inner->operands[i].expr, conjuncts);
+}
+
+static bool as_reference(const Expr *expr, Reference *reference)
+{
+    if (expr->kind != EXPR_NAME && expr->kind != EXPR_MY && expr->kind != EXPR_TARGET)
+        return false;
+    reference->name = expr->label.name;
+    reference->scope = expr->kind == EXPR_MY       ? SCOPE_MY
+                       : expr->kind == EXPR_TARGET ? SCOPE_TARGET
+                                                   : SCOPE_EITHER;
+    return true;
+}
+
+bool expr_is_reference(const Expr *expr, Reference *reference)
+{
+    return as_reference(without_parentheses(expr), reference);
+}
+
+static void add_to_both(Name name, References *references)
+{
+    vec_push(references, (Reference){name, SCOPE_MY});
+    vec_push(references, (Reference){name, SCOPE_TARGET});
+}
+
+static unsigned collect_name(const Expr *expr, bool is_displaced, References *references)
+{
+    if (expr->keyword && expr->keyword != KEYWORD_CLOCK)
+        return EXPR_READS_ANY; // a whole ad
+    Reference reference;
+    // `gpu.Name` is looked up in the ad around `gpu` too, which may be either.
+    if (is_displaced || !as_reference(expr, &reference))
+        add_to_both(expr->label.name, references);
+    else
+        vec_push(references, reference);
+    return expr->keyword ? EXPR_READS_CLOCK : 0;
+}
+
+static bool is_scope_keyword(Value value)
+{
+    return value.type == VALUE_EXPR && value.expr->kind == EXPR_NAME && value.expr->keyword;
+}
+
+// A displaced expression may be evaluated as if the other ad held it. That happens to the items
+// of a list, and to the first argument of countMatches() and evalInEachContext().
+static unsigned collect(const Expr *expr, bool is_displaced, References *references)
+{
+    if (expr->is_constant)
+        return 0;
+    unsigned flags = 0, own = 0;
+    if (expr->kind == EXPR_CALL && expr->builtin)
+        flags = own = builtin_dependencies(expr->builtin, expr->count);
+    if (expr->label.name) {
+        flags = collect_name(expr, is_displaced, references);
+        if (expr->count && is_scope_keyword(expr->operands[0]))
+            return flags;
+    }
+    for (size_t i = 0; i < expr->count; i++) {
+        bool displaces = expr->kind == EXPR_LIST || (i == 0 && (own & EXPR_SHIFTS_SCOPE));
+        if (expr->operands[i].type == VALUE_EXPR)
+            flags |= collect(expr->operands[i].expr, is_displaced || displaces, references);
+    }
+    return flags;
+}
+
+unsigned expr_references(const Expr *expr, References *references)
+{
+    return collect(expr, false, references);
+}
