@@ -30,7 +30,7 @@ typedef Vec(uint32_t) Ids;
 // Declares `item` as a pointer to each element in turn. The body must not grow the array.
 #define vec_each(item, vec) \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator takes none */ \
-    for (__typeof__((vec)->at) item = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
+    for (__typeof__(*(vec)->at) *item = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
          (item)++)
 
 // Gives a shallow copy of an array its own elements.
