@@ -105,17 +105,12 @@ static void list_disk(Arena *arena, const char *path, Strings *paths)
     closedir(folder);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void folder_list(Arena *arena, const char *path, Strings *paths)
 {
     size_t first = paths->count;
     (builtin_path(path) ? list_builtin : list_disk)(arena, path, paths);
     if (paths->count > first)
-        qsort(paths->at + first, paths->count - first, sizeof *paths->at, compare_paths);
+        qsort(paths->at + first, paths->count - first, sizeof *paths->at, string_order);
 }
 
 const char *path_base(const char *path)

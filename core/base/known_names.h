@@ -45,6 +45,7 @@
     X(IdleJobs) \
     X(IsAccountingGroup) \
     X(IsOwner) \
+    X(JOB) \
     X(JobBatchName) \
     X(JobCurrentStartDate) \
     X(JobCurrentStartExecutingDate) \
@@ -121,6 +122,7 @@
     X(RetirementTimeRemaining) \
     X(RunningJobs) \
     X(RunTime) \
+    X(SCHEDD) \
     X(ScheddName) \
     X(ServerTime) \
     X(ShadowBday) \
@@ -145,6 +147,7 @@
     X(TotalJobRunTime) \
     X(TotalJobSuspendTime) \
     X(TotalSlots) \
+    X(TotalSubmitProcs) \
     X(User) \
     X(VacateDelay) \
     X(WANT_HOLD) \

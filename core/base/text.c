@@ -104,3 +104,13 @@ bool string_has_suffix_nocase(const char *string, const char *suffix)
     size_t length = strlen(string), tail = strlen(suffix);
     return length >= tail && strcasecmp(string + length - tail, suffix) == 0;
 }
+
+int string_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int string_order_nocase(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -31,3 +31,6 @@ void string_split(Arena *arena, const char *string, const char *separators, Stri
 char *string_trim(char *string);
 bool string_has_prefix_nocase(const char *string, const char *prefix);
 bool string_has_suffix_nocase(const char *string, const char *suffix);
+// For vec_sort on Strings.
+int string_order(const void *a, const void *b);
+int string_order_nocase(const void *a, const void *b);

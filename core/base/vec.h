@@ -44,5 +44,14 @@ typedef Vec(uint32_t) Ids;
 #define vec_free(vec) \
     (free((void *)(vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
 
+// For short arrays that serve as sets.
+static inline void ids_add_once(Ids *ids, uint32_t id)
+{
+    vec_each(known, ids)
+        if (*known == id)
+            return;
+    vec_push(ids, id);
+}
+
 // -1, 0 or 1, for sorting.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
