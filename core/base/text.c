@@ -84,6 +84,30 @@ void string_split(Arena *arena, const char *string, const char *separators, Stri
     }
 }
 
+void string_split_trimmed(Arena *arena, const char *string, const char *separators, Strings *words)
+{
+    while (*(string += strspn(string, separators))) {
+        size_t length = strcspn(string, separators);
+        const char *word = string_trim(arena_span(arena, string, length));
+        if (*word)
+            vec_push(words, word);
+        string += length;
+    }
+}
+
+bool strings_have_nocase(const Strings *strings, const char *string)
+{
+    vec_each(member, strings)
+        if (strcasecmp(*member, string) == 0)
+            return true;
+    return false;
+}
+
+int strings_compare_nocase(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 char *string_trim(char *string)
 {
     while (isspace((unsigned char)*string))

@@ -24,9 +24,15 @@ void text_free(Text *text);
 
 // What separates the items of HTCondor's string lists.
 #define LIST_SEPARATORS ", \t\r\n"
+#define WHITE_SPACE " \t\r\n\v\f"
 
 // Appends the non-empty runs between any of `separators`; they live in `arena`.
 void string_split(Arena *arena, const char *string, const char *separators, Strings *words);
+// The same, with each run trimmed; blank ones are left out.
+void string_split_trimmed(Arena *arena, const char *string, const char *separators, Strings *words);
+bool strings_have_nocase(const Strings *strings, const char *string);
+// For vec_sort on Strings.
+int strings_compare_nocase(const void *a, const void *b);
 // Skips leading white space and cuts trailing white space in place.
 char *string_trim(char *string);
 bool string_has_prefix_nocase(const char *string, const char *prefix);

@@ -2,8 +2,7 @@
 // Counted. Fill one, then share it: from then on it is only read, by any thread.
 #pragma once
 
-#include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/config/expand.h"
 
 typedef struct Config Config;
 
@@ -35,6 +34,11 @@ void config_release(const Config *config); // NULL-safe
 // "# from FILE" lines give origins. After a failure the config is fit only to release.
 bool config_read_file(Config *config, const char *path, Error *error);
 bool config_read_text(Config *config, const char *text, const char *file, Error *error);
+// Reads a host's whole configuration, as if CONDOR_CONFIG named `path`: the file, then what
+// LOCAL_CONFIG_DIR and LOCAL_CONFIG_FILE name. A summary is whole already, and is read alone.
+bool config_read_root(Config *config, const char *path, Error *error);
+// Gives a fact that HTCondor finds out for itself, such as DETECTED_MEMORY, unless a file sets it.
+void config_set_detected(Config *config, const char *name, const char *value);
 // As the line "NAME = RAW" would.
 bool config_set(Config *config, const char *name, const char *raw, const char *file, Error *error);
 // Back to the built-in default, daemon-prefixed forms too.
@@ -45,8 +49,22 @@ const Macro *config_find(const Config *config, Daemon daemon, const char *name);
 // Expanded into `arena`. NULL if it is not set or comes to nothing, which HTCondor treats alike.
 const char *config_value(const Config *config, Daemon daemon, const char *name, Arena *arena);
 const char *config_expand(const Config *config, Daemon daemon, const char *raw, Arena *arena);
+// As config_value, which gives NULL for a cycle or a malformed function; this says what and where.
+bool config_string(const Config *config, Daemon daemon, const char *name, Arena *arena,
+                   const char **value, Error *error);
+// Parsed in store_lasting(); NULL if the knob is not set. Errors are at the line that set it.
+bool config_expression(const Config *config, Daemon daemon, const char *name, const Expr **expr,
+                       Error *error);
+// Appends the items of a list that `items` lacks, whatever their letter case.
+void config_list(const Config *config, Daemon daemon, const char *name, Arena *arena,
+                 Strings *items);
+// Says that the error is about this knob, at the line that set it. Returns false.
+bool config_blame(const Config *config, Daemon daemon, const char *name, Error *error);
+// The macros as `daemon` sees them, for expand.h. It does not retain the config.
+MacroSource config_source(const Config *config, Daemon daemon);
 // As HTCondor reads them, expressions included. `value` is left alone if the knob is not set.
-// A value of the wrong type is an error at the line that set it.
+// A knob that is set to nothing has its default. A value of the wrong type or out of range is
+// an error at the line that set it.
 bool config_boolean(const Config *config, Daemon daemon, const char *name, bool *value,
                     Error *error);
 bool config_number(const Config *config, Daemon daemon, const char *name, double *value,

@@ -2,8 +2,7 @@
 // $(NAME:default), $INT() and its kin, $(DOLLAR). `$$(...)` is left for match time.
 #pragma once
 
-#include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/classad/eval.h"
 
 typedef struct {
     // The macro's unexpanded value, which must last until the expansion ends; NULL if it has none.
@@ -12,6 +11,10 @@ typedef struct {
     const void *context;
     // Varies $RANDOM_INTEGER() and $RANDOM_CHOICE(), which are otherwise the same on every run.
     uint64_t seed;
+    const char *daemon;  // if not NULL, DAEMON.NAME's references to NAME are to itself
+    const Record *ad;    // what $EVAL() sees as MY; may be NULL
+    const char *folder;  // where $Ff() starts a relative path; may be NULL
+    bool no_environment; // the text is another host's, so $ENV() finds nothing
 } MacroSource;
 
 // The expansion, in `arena`. NULL on a malformed function, a cycle or a result past the size limit.
@@ -19,3 +22,8 @@ const char *macro_expand(const MacroSource *source, const char *raw, Arena *aren
 // What the line "NAME = RAW" stores: references to NAME take its present value, and the rest stay.
 const char *macro_expand_self(const MacroSource *source, const char *name, const char *raw,
                               Arena *arena, Error *error);
+// As a schedd prepares a transform: undefined macros and most functions stay for a later pass.
+const char *macro_expand_defined(const MacroSource *source, const char *raw, Arena *arena,
+                                 Error *error);
+// Whether a macro may be called this: letters, digits, `_`, `.` and `/`.
+bool macro_name_is_valid(const char *name);

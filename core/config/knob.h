@@ -15,6 +15,8 @@ typedef enum {
 enum {
     KNOB_NOT_MODELLED = 1, // changes who runs where, and a plan says so when it is set
     KNOB_NEEDS_RESTART = 2,
+    KNOB_PRIVATE_DEFAULT = 4, // the daemon knows the default, but $(NAME) expands to nothing
+    KNOB_READ_ON_DEMAND = 8,  // only when a job names it, so such a name may be anything else
 };
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     unsigned flags;
     const char *fallback; // HTCondor's default, raw; NULL if it has none
     const char *help;
+    double minimum, maximum; // a number outside them stops the daemon; both 0 if any will do
 } Knob;
 
 // The most specific row for a name, which may have a daemon or SLOT_TYPE_n_ prefix; else NULL.

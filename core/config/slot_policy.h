@@ -15,3 +15,9 @@ bool slot_policy_is_advertised(const Config *config, int slot_type, int slot_id,
 const char *slot_type_value(const Config *config, int slot_type, const char *name, Arena *arena);
 // The knob that slot_type_value reads, for config_boolean, config_number and config_find.
 const char *slot_type_knob(const Config *config, int slot_type, const char *name, Arena *arena);
+// SLOT_TYPE_n_NAME as a boolean, for the likes of BACKFILL that have no unprefixed form.
+bool slot_type_flag(const Config *config, int slot_type, const char *name, bool fallback);
+bool slot_type_is_partitionable(const Config *config, int slot_type);
+bool slot_type_has_consumption_policy(const Config *config, int slot_type);
+// What the slot's name has before the `@`: "slot1".
+const char *slot_short_name(const Config *config, int slot_type, int slot_id, Arena *arena);

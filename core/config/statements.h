@@ -26,12 +26,18 @@ typedef struct {
     bool (*other)(void *context, const Statement *statement, Error *error);
     // Gets a sentence for each thing that is passed over. May be NULL.
     void (*omit)(void *context, const char *sentence);
+    // Gets each comment line, with its `#`. May be NULL.
+    void (*comment)(void *context, const char *text);
+    bool no_includes; // the text is another host's, so `include` is passed over
 } StatementHandler;
 
 // `file` names the text in errors, and its folder is where relative includes start.
 bool statements_read_text(const StatementHandler *handler, const char *text, const char *file,
                           Error *error);
 bool statements_read_file(const StatementHandler *handler, const char *path, Error *error);
+// Reads one statement, which may be a `use`, as if it stood at the given place.
+bool statements_read_line(const StatementHandler *handler, const char *text, const char *file,
+                          int line, Error *error);
 // Lets a callback take the lines that follow its statement, as `queue ... from (` does: the next
 // line that is not a comment, trimmed, with continuations joined. NULL at the end of the text.
 const char *statements_next_line(StatementReader *reader);

@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *path; // as configured; NULL if the map is given in the config itself
-    bool missing;     // its file was not supplied, so it maps nobody
+    bool missing;     // its file, or one that it includes, was not supplied
     Strings warnings; // lines that HTCondor skips, or that can match no user: "FILE:LINE: CAUSE"
 } UserMapInfo;
 
-// Loads the maps in CLASSAD_USER_MAP_NAMES as `daemon` reads it. `files` may be NULL.
+// Loads the maps in SCHEDD_CLASSAD_USER_MAP_NAMES, or its like for `daemon`. `files` may be NULL.
 const UserMaps *user_maps_create(const Config *config, Daemon daemon, const FileSupplier *files);
 const UserMaps *user_maps_retain(const UserMaps *maps);
 void user_maps_release(const UserMaps *maps); // NULL-safe

@@ -1,0 +1,9 @@
+// The conditions of `if` and `elif`, which are far simpler than expressions.
+#pragma once
+
+#include "core/config/expand.h"
+
+// The version of HTCondor that eyrie reads configuration as.
+#define HTCONDOR_VERSION "25.7.2"
+
+bool condition_test(const MacroSource *macros, const char *condition, bool *holds, Error *error);
