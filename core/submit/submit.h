@@ -4,14 +4,12 @@
 #pragma once
 
 #include "core/classad/ad.h"
-#include "core/config/config.h"
-
-typedef struct UserMaps UserMaps;
+#include "core/config/user_map.h"
 
 // What one access point does to the jobs that it is given. Immutable, so any thread may use it.
 typedef struct SubmitPolicy SubmitPolicy;
 
-// Retains `config`. `maps` may be NULL, and must outlive the policy. NULL on failure.
+// Retains `config` and `maps`, which may be NULL. NULL on failure.
 SubmitPolicy *submit_policy_create(const Config *config, const UserMaps *maps, Error *error);
 void submit_policy_free(SubmitPolicy *policy); // NULL-safe
 
@@ -22,6 +20,8 @@ typedef struct {
     const char *schedd; // the schedd's name
     int cluster;
     int64_t now;
+    // In the schedd's queue already, for MAX_JOBS_SUBMITTED and MAX_JOBS_PER_OWNER.
+    size_t queued_jobs, owner_jobs;
 } Submission;
 
 typedef enum {
@@ -35,6 +35,9 @@ typedef struct {
     // One ad a proc, in order, owned by the store. Procs that do not differ share one Ad, so the
     // ads have no ProcId. They do have ClusterId, QDate and JobStatus, which may be held.
     Ads jobs;
+    // How many of those each cluster has. A file that changes its executable between queue
+    // statements takes the next cluster number, and counts procs from 0 again.
+    Ids cluster_sizes;
     // Sentences: the schedd's warnings, and what was passed over that could bear on matching.
     Strings warnings;
 } SubmitResult;
