@@ -46,7 +46,8 @@ void config_unset(Config *config, const char *name);
 
 // What `daemon` reads for the name: DAEMON.NAME, else NAME, else the default; NULL if none.
 const Macro *config_find(const Config *config, Daemon daemon, const char *name);
-// Expanded into `arena`. NULL if it is not set or comes to nothing, which HTCondor treats alike.
+// Expanded into `arena`, and trimmed. NULL if it is not set or comes to nothing, which HTCondor
+// treats alike.
 const char *config_value(const Config *config, Daemon daemon, const char *name, Arena *arena);
 const char *config_expand(const Config *config, Daemon daemon, const char *raw, Arena *arena);
 // As config_value, which gives NULL for a cycle or a malformed function; this says what and where.

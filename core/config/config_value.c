@@ -24,6 +24,8 @@ static bool expand_macro(const Config *config, Daemon daemon, const Macro *macro
 {
     MacroSource source = config_source(config, daemon);
     const char *text = macro ? macro_expand(&source, macro->raw, arena, error) : "";
+    if (text && *text)
+        text = string_trim((char *)text);
     *value = text && *text ? text : NULL;
     return text || blame(macro, error);
 }
