@@ -41,7 +41,7 @@ static bool is_name_char(char c)
 
 static bool is_default_char(char c)
 {
-    return is_name_char(c) || strchr("$,\\:", c);
+    return is_name_char(c) || strchr("$ ,\\:", c);
 }
 
 static const char *name_end(const char *at)

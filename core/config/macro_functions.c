@@ -1,6 +1,7 @@
 // $INT(), $CHOICE() and their kin.
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/base/hash.h"
 #include "core/config/expansion.h"
@@ -137,6 +138,8 @@ static const char *call_eval(Expansion *expansion, const char *letters, char *ar
         text_add(&result, strchr(raw ? raw : arguments, '$') ? text : "");
     else if (value.type == VALUE_STRING)
         text_add(&result, value.string);
+    else if (value.type == VALUE_REAL && isnormal(value.real))
+        text_format(&result, "%.15E", value.real);
     else
         value_unparse(value, &result);
     eval_free(&eval);

@@ -13,7 +13,7 @@ static const struct {
 } policy_rows[] = {
     {"Start", .fallback = "true", .is_advertised = true},
     {"Rank", .fallback = "0.0", .is_advertised = true},
-    {"MaxJobRetirementTime", .is_advertised = true},
+    {"MaxJobRetirementTime", .fallback = "0", .is_advertised = true},
     {"MachineMaxVacateTime", .is_advertised = true},
     {"SlotWeight", .is_advertised = true},
     {"CpuBusy", "CPU_BUSY", "false", true},

@@ -84,6 +84,8 @@ static size_t find_stock(const Divider *divider, const char *name)
 static bool read_named_item(const Divider *divider, const char *name, char *value, SlotShares *slot,
                             Portion *portions)
 {
+    if (!*name || !*value)
+        return fail(divider->error, "write RESOURCE=AMOUNT, with no spaces unless there are commas");
     const char *constraint = cut_at(value, ':');
     size_t stock = find_stock(divider, name);
     Portion portion;
@@ -120,7 +122,7 @@ static bool read_type(const Divider *divider, const char *text, SlotShares *slot
 {
     Portion *portions = arena_new(divider->arena, Portion, divider->stock_count);
     Portion others = {.kind = PORTION_AUTOMATIC};
-    const char *separators = strchr(text, ',') ? "," : "\t";
+    const char *separators = strchr(text, ',') ? "," : WHITE_SPACE;
     Strings items = {0};
     bool ok = true;
     string_split_trimmed(divider->arena, text, strchr(text, '\n') ? "\n" : separators, &items);
