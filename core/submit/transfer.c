@@ -100,27 +100,43 @@ static const char *place_image(Maker *maker)
     return image;
 }
 
-static void set_files(Maker *maker, const char *attribute, Setting list, const char *extra,
+static Strings listed_files(Maker *maker, Setting list)
+{
+    return maker_split(maker, list.text ? maker_unquoted(maker, list.text) : "", ",");
+}
+
+// Frees `files`.
+static void set_files(Maker *maker, const char *attribute, Setting list, Strings *files,
                       bool allowed)
 {
-    Strings files = maker_split(maker, list.text ? maker_unquoted(maker, list.text) : "", ",");
-    if (extra)
-        vec_push(&files, extra);
-    if (!files.count)
-        return;
     if (!allowed)
         maker_fail(maker, list, "there are files to transfer, but should_transfer_files is NO");
-    maker_set(maker, attribute, value_string(maker_join(maker, &files, ",")));
+    maker_set(maker, attribute, value_string(maker_join(maker, files, ",")));
 }
 
 void make_transfer(Maker *maker)
 {
     bool allowed = set_mode(maker);
-    set_files(maker, "TransferInput",
-              maker_keyword(maker, "transfer_input_files", "TransferInputFiles"),
-              place_image(maker), allowed);
-    set_files(maker, "TransferOutput",
-              maker_keyword(maker, "transfer_output_files", "TransferOutputFiles"), NULL, allowed);
+    Universe universe = maker->kind->universe;
+    Setting executable = maker_keyword(maker, "transfer_executable", "TransferExecutable");
+    if (!allowed && universe != UNIVERSE_GRID && universe != UNIVERSE_JAVA &&
+        maker_boolean(maker, executable, false))
+        maker_fail(maker, executable,
+                   "transfer_executable is true, but should_transfer_files is NO");
+
+    Setting input = maker_keyword(maker, "transfer_input_files", "TransferInputFiles");
+    Strings files = listed_files(maker, input);
+    const char *image = place_image(maker);
+    if (image)
+        vec_push(&files, image);
+    if (files.count)
+        set_files(maker, "TransferInput", input, &files, allowed);
+
+    // An empty list, `""`, is not the same as none, which brings back every new file.
+    Setting output = maker_keyword(maker, "transfer_output_files", "TransferOutputFiles");
+    files = listed_files(maker, output);
+    if (output.text)
+        set_files(maker, "TransferOutput", output, &files, allowed);
 }
 
 // The method that a URL needs, which is "box" for "mine+box://a"; NULL for a plain file.

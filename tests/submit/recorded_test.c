@@ -77,7 +77,7 @@ static char *take_until(char **rest, const char *marker, Arena *arena)
 
 static Case read_case(Bench *bench, char *text)
 {
-    Case read = {.config = ""};
+    Case read = {.config = "", .submit = "", .expected = "no expectation\n"};
     read.name = string_trim(take_until(&text, "--- ", &bench->arena));
     while (*text) {
         char *body = take_until(&text, "--- ", &bench->arena);
@@ -121,7 +121,6 @@ TEST(agrees_with_the_real_schedd)
     int count = 0, wrong = 0;
     for (; *rest; count++) {
         Case recorded = read_case(&bench, take_until(&rest, "=== ", &bench.arena));
-        assert_non_null(recorded.expected);
         wrong += !agrees(&bench, &recorded, plain);
         if (!plain && bench.result.jobs.count)
             plain = bench.result.jobs.at[0];
