@@ -85,9 +85,13 @@ class Draft:
         layout = self.rng.choice(("static", "partitionable", "partitionable"))
         return Machine(f"node{index + 1}.{DOMAIN}", cpus, cpus * (2048 + 136 * index), layout)
 
+    def home(self, owner: str) -> str:
+        """The negotiator takes one user's schedds in a random order, so a user's jobs wait on just one."""
+        return self.schedds[self.users.index(owner) % len(self.schedds)]
+
     def new_cluster(self, owner: str, stage: str, share: float) -> Cluster:
         cpus = self.rng.choice((1, 1, 1, 1, 1, 2, 2, 3))
-        return Cluster(owner, stage, share, cpus, self.rng.choice((256, 256, 700, 1500)), self.rng.choice(self.schedds))
+        return Cluster(owner, stage, share, cpus, self.rng.choice((256, 256, 700, 1500)), self.home(owner))
 
     def add_cluster(self, stage: str, share: float, owner: str | None = None) -> Cluster:
         self.clusters.append(self.new_cluster(owner or self.rng.choice(self.users), stage, share))

@@ -5,10 +5,11 @@ from draft import DOMAIN, Draft
 
 def several_schedds(d: Draft) -> None:
     d.schedds += [f"ap{number}.{DOMAIN}" for number in range(2, d.rng.choice((3, 3, 4)))]
+    for cluster in d.clusters:
+        cluster.schedd = d.home(cluster.owner)
     if d.chance(0.6):
-        d.add_cluster("waiting", d.rng.uniform(0.2, 0.5), d.newcomer())
-    for index, cluster in enumerate(d.rng.sample(d.clusters, len(d.clusters))):
-        cluster.schedd = d.schedds[index % len(d.schedds)]
+        away = d.add_cluster("running", 0.12, d.newcomer())
+        away.cpus, away.schedd = 1, d.rng.choice([host for host in d.schedds if host != away.schedd])
 
 
 def nice_user(d: Draft) -> None:

@@ -85,7 +85,7 @@ def residents_finish(d: Draft) -> None:
     d.crowd()
     resident = d.staged("running")[0]
     resident.run_time = d.unit
-    d.add_cluster("waiting", 0.5, resident.owner).schedd = resident.schedd
+    d.add_cluster("waiting", 0.5, resident.owner)
 
 
 def retirement_ends(d: Draft) -> None:
