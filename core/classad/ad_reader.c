@@ -12,7 +12,14 @@ static bool read_any_format(Reader *reader)
         continue;
     if (strncmp(reader->at, "\xEF\xBB\xBF", 3) == 0)
         reader->at += 3;
-    return read_long_format(reader);
+    if (strncmp(reader->at, "\xFF\xFE", 2) == 0 || strncmp(reader->at, "\xFE\xFF", 2) == 0)
+        return fail(reader->error,
+                    "this is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8 FILE");
+    int first = reader_skip_remarks(reader);
+    if (first == '<')
+        return fail(reader->error, "this is XML; convert it with: condor_status -ads:xml FILE "
+                                   "-long (for jobs: condor_q -jobads:xml FILE -long)");
+    return first == '[' || first == '{' ? read_bracketed_format(reader) : read_long_format(reader);
 }
 
 static void free_reader(Reader *reader)

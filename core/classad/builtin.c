@@ -3,8 +3,8 @@
 const Builtin *builtin_named(const char *name)
 {
     static const Builtin *const tables[] = {
-        context_builtins, list_builtins,  string_builtins, string_list_builtins,
-        number_builtins,  regex_builtins, time_builtins,
+        context_builtins, list_builtins, string_builtins,   string_list_builtins, number_builtins,
+        regex_builtins,   time_builtins, argument_builtins, source_builtins,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Builtin *builtin = tables[i]; builtin->name; builtin++)
@@ -66,6 +66,7 @@ static Value call_evaluated(Call *call, const Builtin *builtin)
         return value_error();
     Call evaluated = *call;
     evaluated.args = args;
+    evaluated.scope = run_scope(call->run, call->scope);
     return builtin->function(&evaluated);
 }
 
@@ -74,7 +75,7 @@ Value builtin_call(Run *run, const Expr *expr, const Nested *scope)
     const Builtin *builtin = expr->builtin;
     if (!builtin || !takes_count(builtin->signature, expr->count))
         return value_error();
-    Call call = {run, scope, expr, expr->operands, expr->count, builtin->variant};
+    Call call = {run, run_scope(run, scope), expr, expr->operands, expr->count, builtin->variant};
     return builtin->rule == ARGS_UNEVALUATED ? builtin->function(&call)
                                              : call_evaluated(&call, builtin);
 }
@@ -97,9 +98,14 @@ Value call_span(const Call *call, const char *start, size_t length)
     return value_string(arena_span(&call->run->eval->scratch, start, length));
 }
 
+size_t call_room(const Call *call)
+{
+    return call->run->work < 0 ? 0 : (size_t)call->run->work * BYTES_PER_STEP;
+}
+
 bool call_has_room(const Call *call, const Text *text)
 {
-    return (int64_t)(text->length / BYTES_PER_STEP) <= call->run->work;
+    return text->length < call_room(call) + BYTES_PER_STEP;
 }
 
 Value call_finish_text(const Call *call, Text *text)

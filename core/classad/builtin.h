@@ -33,8 +33,8 @@ struct Builtin {
 };
 
 // Each ends with a NULL name.
-extern const Builtin context_builtins[], list_builtins[], number_builtins[], regex_builtins[],
-    string_builtins[], string_list_builtins[], time_builtins[];
+extern const Builtin argument_builtins[], source_builtins[], context_builtins[], list_builtins[],
+    number_builtins[], regex_builtins[], string_builtins[], string_list_builtins[], time_builtins[];
 
 const Builtin *builtin_named(const char *name);
 unsigned builtin_dependencies(const Builtin *builtin, size_t argument_count);
@@ -47,7 +47,8 @@ const char *call_string_or(const Call *call, size_t index, const char *fallback)
 // Functions evaluate a list's items where they are called, not where the list was written.
 Value call_item(const Call *call, const List *list, size_t index);
 Value call_span(const Call *call, const char *start, size_t length);
-// Whether a result that is being built is still within the work limit.
+// How long a string the work limit still allows.
+size_t call_room(const Call *call);
 bool call_has_room(const Call *call, const Text *text);
 // These free what they are given.
 Value call_finish_text(const Call *call, Text *text);

@@ -3,7 +3,7 @@
 
 static Value if_then_else(const Call *call)
 {
-    return run_choice(call->run, call->args, call->scope);
+    return run_choice(call->run, call->expr, call->scope);
 }
 
 static Value itself(const Call *call)
@@ -39,11 +39,11 @@ static Value in_each_context(const Call *call)
     bool counts = call->variant;
     // A bare attribute stands for its expression, not for its value.
     Value subject = call->args[0], found;
-    const Nested *home = call->scope;
+
     if (subject.type == VALUE_EXPR && subject.expr->label.name &&
-        run_resolve(run, subject.expr, &home, &found))
+        run_resolve(run, subject.expr, call->scope, &found))
         subject = found;
-    Value contexts = run_enter_apart(run, call->args[1], call->scope);
+    Value contexts = run_operand(run, call->args[1], call->scope);
     if (contexts.type == VALUE_UNDEFINED)
         return counts ? value_integer(0) : contexts;
     if (contexts.type != VALUE_LIST)
@@ -51,9 +51,11 @@ static Value in_each_context(const Call *call)
     Values results = {0};
     int64_t matches = 0;
     for (size_t i = 0; i < contexts.list->count && run_spend(run, 1); i++) {
-        Value context = run_enter_apart(run, contexts.list->items[i], call->scope);
+        Value context = run_enter_apart(run, contexts.list->items[i], run_scope(run, call->scope));
         Value result = evaluate_inside(run, subject, context);
         matches += value_is_true(result);
+        if (result.type == VALUE_RELATIVE_TIME)
+            result.real = convert_to_real(result).real; // a list keeps whole seconds
         if (!counts)
             vec_push(&results, result);
     }
@@ -86,9 +88,11 @@ static Value user_map(const Call *call)
 // As with HTCondor's default, CLASSAD_ENABLE_USER_HOME = false: no home is looked up.
 static Value user_home(const Call *call)
 {
-    if (*call_string_or(call, 1, ""))
-        return call->args[1];
-    ValueType type = call->args[0].type;
+    Value fallback = call->count > 1 ? run_enter_apart(call->run, call->args[1], call->scope)
+                                     : value_undefined();
+    if (*value_string_or(fallback, ""))
+        return fallback;
+    ValueType type = run_enter_apart(call->run, call->args[0], call->scope).type;
     return type == VALUE_STRING || type == VALUE_UNDEFINED ? value_undefined() : value_error();
 }
 
@@ -103,14 +107,28 @@ static Value resources_in_use(const Call *call)
     return value_real(of_group ? usage : (float)usage);
 }
 
+static Value in_other_slot(const Call *call)
+{
+    const Eval *eval = call->run->eval;
+    Value name = run_operand(call->run, call->args[0], call->scope);
+    if (!eval->slot_named || name.type != VALUE_STRING)
+        return value_error();
+    const Record *slot = eval->slot_named(eval->machine, name.string);
+    if (!slot)
+        return value_undefined();
+    return run_enter_apart(call->run, call->args[1],
+                           run_nested(call->run, (Nested){.record = slot}).nested);
+}
+
 const Builtin context_builtins[] = {
     {"ifThenElse", "aaa", if_then_else, .rule = ARGS_UNEVALUATED},
     {"debug", "a", itself, .rule = ARGS_PLAIN},
     {"eval", "a", evaluate_text, .dependencies = EXPR_READS_ANY},
     {"evalInEachContext", "aa", in_each_context, ARGS_UNEVALUATED, false, EXPR_SHIFTS_SCOPE},
     {"countMatches", "aa", in_each_context, ARGS_UNEVALUATED, true, EXPR_SHIFTS_SCOPE},
+    {"SlotEval", "aa", in_other_slot, ARGS_UNEVALUATED, .dependencies = EXPR_READS_ANY},
     {"userMap", "aa|aa", user_map, .rule = ARGS_PLAIN},
-    {"userHome", "a|a", user_home, .rule = ARGS_PLAIN},
+    {"userHome", "a|a", user_home, .rule = ARGS_UNEVALUATED},
     {"ResourcesInUseByUser", "s", resources_in_use, ARGS_PLAIN, false, EXPR_READS_USAGE},
     {"ResourcesInUseByUsersGroup", "s", resources_in_use, ARGS_PLAIN, true, EXPR_READS_USAGE},
     {0},

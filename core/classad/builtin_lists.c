@@ -31,6 +31,7 @@ static Value fold(const Call *call, Operator op, int64_t *count)
 {
     const List *list = call->args[0].list;
     Value result = value_undefined();
+    bool has_real = false;
     double number;
     for (size_t i = 0; i < list->count; i++) {
         Value item = call_item(call, list, i);
@@ -42,9 +43,11 @@ static Value fold(const Call *call, Operator op, int64_t *count)
             result = operate(call->run, op, result, item);
         else if (!*count || value_is_true(operate(call->run, op, item, result)))
             result = item;
+        has_real |= item.type == VALUE_REAL;
         ++*count;
     }
-    return result;
+    // As with any operator, two numbers take one type.
+    return *count < 2 ? result : has_real ? convert_to_real(result) : convert_to_integer(result);
 }
 
 static Value sum(const Call *call)
@@ -57,6 +60,8 @@ static Value average(const Call *call)
 {
     int64_t count = 0;
     Value total = fold(call, OP_ADD, &count);
+    if (total.type == VALUE_UNDEFINED)
+        return value_integer(0);
     return operate(call->run, OP_DIVIDE, total, value_real((double)count));
 }
 

@@ -83,10 +83,12 @@ static bool substitute_into(const Call *call, const Regex *regex, int mode, Text
         if (groups == REGEX_FAILED)
             return false;
         if (groups == REGEX_NO_MATCH) {
-            if (!search.must_advance || search.offset == search.length)
+            if (search.demand == MATCH_ANY)
                 break;
+            if (search.offset == search.length)
+                return false; // HTCondor steps past the end, and reports that
             text_add_char(text, subject[search.offset++]);
-            search.must_advance = false;
+            search.demand = MATCH_ANY;
             continue;
         }
         if ((mode & KEEPS_REST) && search.bounds[0] > search.offset)
@@ -94,7 +96,8 @@ static bool substitute_into(const Call *call, const Regex *regex, int mode, Text
         if (!expand(call, &search, groups, text))
             return false;
         search.offset = search.bounds[1];
-        search.must_advance |= search.bounds[0] == search.bounds[1];
+        if (search.bounds[0] == search.bounds[1])
+            search.demand = MATCH_NOT_EMPTY_AT_OFFSET;
     } while (mode & REPEATS);
     text_add(text, mode & KEEPS_REST ? subject + search.offset : "");
     return true;

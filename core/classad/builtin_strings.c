@@ -11,11 +11,13 @@ Value convert_to_string(const Call *call, Value value)
         (value.type == VALUE_CLASSAD && !(value.nested = run_members(call->run, value.nested))))
         return value_error();
     Text text = {0};
-    size_t room = call->run->work < 0 ? 0 : (size_t)call->run->work * BYTES_PER_STEP;
+    if (value.type == VALUE_RELATIVE_TIME)
+        value.real = convert_to_real(value).real; // whole seconds
     if (value.type == VALUE_ABSOLUTE_TIME || value.type == VALUE_RELATIVE_TIME)
         time_write(value, &text);
     else
-        write_value(&(Writer){.text = &text, .syntax = SYNTAX_NEW, .limit = room}, value);
+        write_value(&(Writer){.text = &text, .syntax = SYNTAX_NEW, .limit = call_room(call)},
+                    value);
     return call_finish_text(call, &text);
 }
 
@@ -27,9 +29,10 @@ static Value as_string(const Call *call)
 static Value concatenate(const Call *call)
 {
     Text text = {0};
-    for (size_t i = 0; i < call->count; i++) {
-        Value part = convert_to_string(call, call->args[i]);
+    for (size_t i = 0; i < call->count && call_has_room(call, &text); i++) {
+        Value part = convert_to_string(call, run_operand(call->run, call->args[i], call->scope));
         if (part.type != VALUE_STRING) {
+            run_spend_bytes(call->run, text.length);
             text_free(&text);
             return part;
         }
@@ -204,7 +207,7 @@ static Value split(const Call *call)
 
 const Builtin string_builtins[] = {
     {"string", "a", as_string, .rule = ARGS_PLAIN},
-    {"strcat", "*", concatenate, .rule = ARGS_PLAIN},
+    {"strcat", "*", concatenate, .rule = ARGS_UNEVALUATED},
     {"join", "*", join, .rule = ARGS_PLAIN},
     {"toLower", "a", change_case, .variant = false},
     {"toUpper", "a", change_case, .variant = true},

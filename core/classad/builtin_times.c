@@ -150,20 +150,20 @@ static Value split_time(const Call *call)
 static struct tm calendar_of(Run *run, const Nested *parts)
 {
     static const char *const names[] = {"Year", "Month", "Day", "Hours", "Minutes", "Seconds"};
+    enum { ABSURD = 1000000 };
     int fields[COUNT_OF(names)] = {1900, 1};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Value part;
         if (run_find(run, parts, name_of(names[i]), &part) &&
             (part = run_enter_apart(run, part, parts)).type == VALUE_INTEGER &&
-            part.integer > -100000000 && part.integer < 100000000)
+            part.integer > -ABSURD && part.integer < ABSURD)
             fields[i] = (int)part.integer;
     }
     struct tm day = {
         .tm_year = fields[YEAR] - 1900, .tm_mon = fields[MONTH] - 1, .tm_mday = fields[DAY]};
-    struct tm at = day;
-    timegm(&day);
+    struct tm at = day, new_year = {.tm_year = day.tm_year, .tm_mday = 1};
+    at.tm_yday = (int)((timegm(&day) - timegm(&new_year)) / 86400);
     at.tm_wday = day.tm_wday;
-    at.tm_yday = day.tm_yday;
     at.tm_hour = fields[HOURS];
     at.tm_min = fields[MINUTES];
     at.tm_sec = fields[SECONDS];

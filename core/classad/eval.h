@@ -33,6 +33,9 @@ typedef struct {
     // For ResourcesInUseByUser() and ...ByUsersGroup(), which only the negotiator has.
     bool (*usage_of)(const void *accountant, const char *user, bool of_group, double *usage);
     const void *accountant;
+    // For SlotEval(), which only the startd has: the first slot whose name starts so, or NULL.
+    const Record *(*slot_named)(const void *machine, const char *name);
+    const void *machine;
     // Holds the strings, lists and ads of results, until the caller clears it.
     Arena scratch;
 } Eval;

@@ -80,28 +80,33 @@ static bool is_scope_keyword(Value value)
 }
 
 // A displaced expression may be evaluated as if the other ad held it. That happens to the items
-// of a list, and to the first argument of countMatches() and evalInEachContext().
+// of a list, and anywhere near countMatches() and evalInEachContext().
 static unsigned collect(const Expr *expr, bool is_displaced, References *references)
 {
     if (expr->is_constant)
         return 0;
-    unsigned flags = 0, own = 0;
+    unsigned flags = 0;
     if (expr->kind == EXPR_CALL && expr->builtin)
-        flags = own = builtin_dependencies(expr->builtin, expr->count);
+        flags = builtin_dependencies(expr->builtin, expr->count);
     if (expr->label.name) {
         flags = collect_name(expr, is_displaced, references);
         if (expr->count && is_scope_keyword(expr->operands[0]))
             return flags;
     }
-    for (size_t i = 0; i < expr->count; i++) {
-        bool displaces = expr->kind == EXPR_LIST || (i == 0 && (own & EXPR_SHIFTS_SCOPE));
+    is_displaced |= expr->kind == EXPR_LIST;
+    for (size_t i = 0; i < expr->count; i++)
         if (expr->operands[i].type == VALUE_EXPR)
-            flags |= collect(expr->operands[i].expr, is_displaced || displaces, references);
-    }
+            flags |= collect(expr->operands[i].expr, is_displaced, references);
     return flags;
 }
 
 unsigned expr_references(const Expr *expr, References *references)
 {
-    return collect(expr, false, references);
+    size_t count = references->count;
+    unsigned flags = collect(expr, false, references);
+    if (flags & EXPR_SHIFTS_SCOPE) {
+        references->count = count;
+        collect(expr, true, references);
+    }
+    return flags;
 }

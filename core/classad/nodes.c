@@ -106,7 +106,8 @@ static Expr *create(Arena *arena, ExprKind kind, Label label, const Operand *ope
         .kind = kind,
         .keyword = label.name ? keyword_of(label.spelling) : KEYWORD_NONE,
         .height = 1,
-        .is_constant = kind == EXPR_LITERAL || kind == EXPR_LIST || kind == EXPR_AD,
+        .is_constant =
+            kind == EXPR_LITERAL || kind == EXPR_DURATION || kind == EXPR_LIST || kind == EXPR_AD,
         .size = 1,
         .count = (uint32_t)count,
         .hash = hash_mix(kind, label.spelling ? hash_label(label) : 0),

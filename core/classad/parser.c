@@ -137,7 +137,7 @@ static bool parse_call(Parser *parser, const char *function)
     Value *time = &top(parser)->value;
     if (is_absolute ? time_read_absolute(time->string, time)
                     : time_read_relative(time->string, time))
-        return true;
+        return is_absolute || reduce(parser, first, EXPR_DURATION);
     error_set(parser->error, "%s() was given a string that is not a time", function);
     return point_at_token(parser);
 }

@@ -45,16 +45,6 @@ bool reader_fill(Reader *reader)
     return count;
 }
 
-int reader_peek(Reader *reader)
-{
-    while (reader->at < reader->end || reader_fill(reader)) {
-        if (!isspace((unsigned char)*reader->at))
-            return (unsigned char)*reader->at;
-        reader->line += *reader->at++ == '\n';
-    }
-    return EOF;
-}
-
 size_t reader_line_length(Reader *reader)
 {
     for (size_t searched = 0;;) {
@@ -84,12 +74,25 @@ void reader_skip(Reader *reader, size_t length)
 
 bool reader_at_remark(Reader *reader)
 {
-    static const char *const openings[] = {"#", "-- ", "***", "Total for "};
+    static const char *const openings[] = {"#", "-- ", "***", "Total for ", "All queues are empty"};
     for (size_t i = 0; i < COUNT_OF(openings); i++)
         if (*reader->at == *openings[i] && reader_line_length(reader) &&
             strncmp(reader->at, openings[i], strlen(openings[i])) == 0)
             return true;
     return false;
+}
+
+int reader_skip_remarks(Reader *reader)
+{
+    while (reader->at < reader->end || reader_fill(reader)) {
+        if (isspace((unsigned char)*reader->at))
+            reader_skip(reader, 1);
+        else if (reader_at_remark(reader))
+            reader_skip(reader, reader_line_length(reader));
+        else
+            return (unsigned char)*reader->at;
+    }
+    return EOF;
 }
 
 static inline bool is_next(const Reader *reader, const Statement *statement, size_t length)
@@ -183,17 +186,6 @@ static bool is_plain_string(const char *start, const char *end)
            start + 1 + strcspn(start + 1, "\"\\") == end - 1;
 }
 
-// Moves the place of a syntax error from within the source at `start` to within the input.
-static void locate_in_window(Reader *reader, const char *start)
-{
-    if (!reader->error)
-        return;
-    const char *place = start + reader->error->column - 1;
-    const char *newline = memrchr(reader->at, '\n', (size_t)(place - reader->at));
-    reader->line += count_lines(reader->at, place);
-    reader->error->column = (int)(place - (newline ? newline + 1 : reader->at)) + 1;
-}
-
 bool reader_parse(Reader *reader, const char *start, const char *end, Syntax syntax, Value *value)
 {
     while (start < end && isspace((unsigned char)*start))
@@ -215,9 +207,18 @@ bool reader_parse(Reader *reader, const char *start, const char *end, Syntax syn
                                    (Dialect){.syntax = syntax}, reader->error);
     if (expr)
         *value = expr_as_value(expr);
-    else
-        locate_in_window(reader, start);
+    else if (reader->error)
+        reader->error->column += (int)(start - reader->at);
     return expr;
+}
+
+bool reader_blame(Reader *reader, const Statement *statement)
+{
+    if (statement)
+        error_prefix(reader->error, "%s",
+                     name_text(reader->series.columns.at[statement->column].name));
+    reader_skip(reader, strspn(reader->at, BLANKS));
+    return false;
 }
 
 bool reader_check_size(Reader *reader)

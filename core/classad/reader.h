@@ -10,6 +10,8 @@ enum {
     NAME_LIMIT = 100000,       // different attribute names in one input
 };
 
+#define BLANKS " \t\r\n"
+
 // An attribute as it was last written.
 typedef struct Statement Statement;
 struct Statement {
@@ -43,13 +45,15 @@ typedef struct {
 
 // Reads more, keeping the bytes from `at` on, which may move. False at the end or on failure.
 bool reader_fill(Reader *reader);
-// Skips white space; returns the next byte, which it leaves, or EOF.
-int reader_peek(Reader *reader);
+
 // The length of the line at `at` with its newline, once it is all in the window.
 size_t reader_line_length(Reader *reader);
 void reader_skip(Reader *reader, size_t length);
 // Whether the line at `at` is a comment, or a heading or a total that HTCondor's tools print.
 bool reader_at_remark(Reader *reader);
+
+// Skips white space and remarks; returns the next byte, which it leaves, or EOF.
+int reader_skip_remarks(Reader *reader);
 
 // Takes attributes for as long as they are, byte for byte, what followed last time.
 void reader_take_repeats(Reader *reader);
@@ -64,10 +68,15 @@ void reader_take(Reader *reader, Statement *statement, size_t length, size_t nam
 // Reads the ClassAd source between two places in the window.
 bool reader_parse(Reader *reader, const char *start, const char *end, Syntax syntax, Value *value);
 Value reader_string(Reader *reader, const char *start, size_t length);
+// Adds to the error which attribute is at `at`, if `statement` is not NULL. Returns false.
+bool reader_blame(Reader *reader, const Statement *statement);
 // False if the ad in the making has passed the size limit.
 bool reader_check_size(Reader *reader);
 bool reader_finish_ad(Reader *reader);
 
 // `Name = value` in the next `length` bytes, of which the last `ending` are not part of the value.
 bool read_assignment(Reader *reader, size_t length, size_t ending, Syntax syntax);
+// The same for JSON; the last byte is not part of the member.
+bool read_json_member(Reader *reader, size_t length);
 bool read_long_format(Reader *reader);
+bool read_bracketed_format(Reader *reader);

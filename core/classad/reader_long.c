@@ -6,7 +6,7 @@
 
 static Statement *read_name(Reader *reader, size_t length, Syntax syntax, size_t *name_end)
 {
-    const char *name = reader->at + strspn(reader->at, " \t\r\n");
+    const char *name = reader->at + strspn(reader->at, BLANKS);
     size_t size = name_length(name);
     const char *rest = name + size;
     Lexer lexer = {.syntax = syntax, .next = name};
@@ -16,7 +16,7 @@ static Statement *read_name(Reader *reader, size_t length, Syntax syntax, size_t
         size = lexer.token == TOKEN_NAME ? lexer.text.length : 0;
         rest = lexer.next;
     }
-    rest += strspn(rest, " \t\r\n");
+    rest += strspn(rest, BLANKS);
     *name_end = (size_t)(rest + 1 - reader->at);
     Statement *statement = NULL;
     if (size && *rest == '=' && *name_end <= length)
@@ -32,16 +32,12 @@ bool read_assignment(Reader *reader, size_t length, size_t ending, Syntax syntax
     Statement *statement = reader_expected(reader, length - ending);
     size_t name_end = statement ? statement->name_end : 0;
     if (!statement && !(statement = read_name(reader, length - ending, syntax, &name_end)))
-        return false;
+        return reader_blame(reader, NULL);
     if (reader_take_same(reader, statement, length))
         return true;
     Value value;
-    if (!reader_parse(reader, reader->at + name_end, reader->at + length - ending, syntax,
-                      &value)) {
-        error_prefix(reader->error, "%s",
-                     name_text(reader->series.columns.at[statement->column].name));
-        return false;
-    }
+    if (!reader_parse(reader, reader->at + name_end, reader->at + length - ending, syntax, &value))
+        return reader_blame(reader, statement);
     reader_take(reader, statement, length, name_end, value);
     return true;
 }

@@ -132,16 +132,18 @@ static int charge(pcre2_callout_block *block, void *data)
 
 int regex_search(Run *run, const Regex *regex, Search *search)
 {
+    static const uint32_t demands[] = {
+        [MATCH_NOT_EMPTY] = PCRE2_NOTEMPTY,
+        [MATCH_NOT_EMPTY_AT_OFFSET] = PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED,
+    };
     Cache *cache = thread_cache();
     if (!run_spend(run, regex->is_metered ? 4 : (search->length + 1) * UNMETERED_COST))
         return REGEX_FAILED;
     Meter meter = {run, search->offset};
     pcre2_set_callout(cache->context, charge, &meter);
     pcre2_set_match_limit(cache->context, regex->is_metered ? UINT32_MAX : UNMETERED_LIMIT);
-    int groups =
-        pcre2_match(regex->code, (PCRE2_SPTR)search->subject, search->length, search->offset,
-                    search->must_advance ? PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED : 0,
-                    cache->match, cache->context);
+    int groups = pcre2_match(regex->code, (PCRE2_SPTR)search->subject, search->length,
+                             search->offset, demands[search->demand], cache->match, cache->context);
     search->bounds = pcre2_get_ovector_pointer(cache->match);
     if (groups < 0)
         return groups == PCRE2_ERROR_NOMATCH ? REGEX_NO_MATCH : REGEX_FAILED;

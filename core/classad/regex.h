@@ -10,10 +10,12 @@ enum { REGEX_GROUPS = 10, REGEX_NO_MATCH = 0, REGEX_FAILED = -1 };
 // `options` are letters: i, m, s and x. NULL if the pattern is wrong. Valid until the next call.
 const Regex *regex_compile(Run *run, const char *pattern, const char *options);
 
+typedef enum { MATCH_ANY, MATCH_NOT_EMPTY, MATCH_NOT_EMPTY_AT_OFFSET } Demand;
+
 typedef struct {
     const char *subject;
     size_t length, offset;
-    bool must_advance;    // only a match at `offset` that is not empty will do
+    Demand demand;
     const size_t *bounds; // of the groups that matched, in pairs; valid until the next search
 } Search;
 

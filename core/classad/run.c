@@ -33,7 +33,10 @@ static Value enter(Run *run, const Expr *expr, const Nested *scope)
         return run_fail(run);
     run->references++;
     run->height += expr->height;
+    const Nested *strayed_to = run->strayed_to;
+    run->strayed_to = NULL;
     Value value = run_expr(run, expr, scope);
+    run->strayed_to = strayed_to;
     run->references--;
     run->height -= expr->height;
     return value;
@@ -73,10 +76,11 @@ inline bool run_find(Run *run, const Nested *scope, Name name, Value *value)
                          : find_member(run, scope, name, value);
 }
 
-// In a match the outermost ad is not MY but HTCondor's own, which holds the two.
+// In a match, HTCondor puts an ad of its own around MY and TARGET.
+static const Nested match;
+
 static const Nested *root_of(const Nested *scope)
 {
-    static const Nested match;
     while (scope->parent)
         scope = scope->parent;
     return scope->other ? &match : scope;
@@ -90,7 +94,7 @@ static Value meaning_of(const Run *run, Keyword keyword, const Nested *scope)
     case KEYWORD_TARGET:
         return value_of_scope(scope->other);
     case KEYWORD_PARENT:
-        return value_of_scope(scope->parent);
+        return value_of_scope(!scope->parent && scope->other ? &match : scope->parent);
     case KEYWORD_ROOT:
         return value_of_scope(root_of(scope));
     default:
@@ -98,7 +102,7 @@ static Value meaning_of(const Run *run, Keyword keyword, const Nested *scope)
     }
 }
 
-static inline bool find_outward(Run *run, const Expr *reference, const Nested **scope, Value *value)
+inline bool run_find_outward(Run *run, const Expr *reference, const Nested **scope, Value *value)
 {
     for (const Nested *at = *scope; at; at = at->parent) {
         bool is_found = run_find(run, at, reference->label.name, value);
@@ -107,16 +111,26 @@ static inline bool find_outward(Run *run, const Expr *reference, const Nested **
             *value = meaning_of(run, reference->keyword, at);
             is_found = true;
         }
-        if (is_found) {
-            *scope = at;
+        *scope = at;
+        if (is_found)
             return true;
-        }
     }
+    if (*scope)
+        *scope = root_of(*scope);
     return false;
 }
 
-static bool select_from(Run *run, const Expr *reference, Value base, const Nested **scope,
-                        Value *value);
+typedef enum { MISSING, FOUND, WRONG_BASE } Lookup;
+
+static Lookup select_from(Run *run, const Expr *reference, Value base, const Nested **scope,
+                          Value *value);
+
+static inline Value value_found(Run *run, Lookup lookup, const Value *value, const Nested *scope)
+{
+    if (lookup == FOUND)
+        return run_enter(run, *value, scope);
+    return lookup == MISSING ? value_undefined() : value_error();
+}
 
 // `list.x` is the list of each item's x.
 static Value select_from_each(Run *run, const Expr *reference, const List *list,
@@ -128,54 +142,57 @@ static Value select_from_each(Run *run, const Expr *reference, const List *list,
     Value *items = run_alloc(run, list->count, sizeof *items);
     for (size_t i = 0; i < list->count; i++) {
         const Nested *home = scope;
-        if (select_from(run, reference, run_enter(run, list->items[i], scope), &home, &items[i]))
-            items[i] = run_enter(run, items[i], home);
+        Value base = run_enter(run, list->items[i], scope);
+        Lookup lookup = select_from(run, reference, base, &home, &items[i]);
+        items[i] = value_found(run, lookup, &items[i], home);
     }
     run->references--;
     return run_list(run, (List){.count = list->count, .items = items});
 }
 
-static bool select_from(Run *run, const Expr *reference, Value base, const Nested **scope,
-                        Value *value)
+static Lookup select_from(Run *run, const Expr *reference, Value base, const Nested **scope,
+                          Value *value)
 {
-    if (base.type == VALUE_UNDEFINED)
-        return false;
     if (base.type == VALUE_CLASSAD) {
         *scope = base.nested;
-        return find_outward(run, reference, scope, value);
+        return run_find_outward(run, reference, scope, value) ? FOUND : MISSING;
     }
-    *value = base.type == VALUE_LIST ? select_from_each(run, reference, base.list, *scope)
-                                     : value_error();
-    return true;
+    if (base.type != VALUE_LIST)
+        return base.type == VALUE_UNDEFINED ? MISSING : WRONG_BASE;
+    *value = select_from_each(run, reference, base.list, *scope);
+    return FOUND;
 }
 
-static inline bool resolve(Run *run, const Expr *reference, const Nested **scope, Value *value)
+static inline Lookup resolve(Run *run, const Expr *reference, const Nested **scope, Value *value)
 {
     const Nested *here = *scope;
-    if (reference->kind == EXPR_NAME) {
-        if (find_outward(run, reference, scope, value))
-            return true;
-        *scope = here->other;
-    } else if (reference->kind == EXPR_ROOT) {
+    if (reference->kind == EXPR_SELECT || (reference->count && here->parent))
+        return select_from(run, reference, run_operand(run, reference->operands[0], here), scope,
+                           value);
+    if (reference->kind == EXPR_ROOT)
         *scope = root_of(here);
-    } else if (reference->kind == EXPR_SELECT || here->parent) {
-        Value base = run_operand(run, reference->operands[0], here);
-        return select_from(run, reference, base, scope, value);
-    } else if (reference->kind == EXPR_TARGET) {
-        *scope = here->other;
-    }
-    return find_outward(run, reference, scope, value);
+    if (reference->kind != EXPR_TARGET && run_find_outward(run, reference, scope, value))
+        return FOUND;
+    if (reference->kind == EXPR_MY || reference->kind == EXPR_ROOT || !here->other)
+        return MISSING;
+    *scope = here->other;
+    return run_find_outward(run, reference, scope, value) ? FOUND : MISSING;
 }
 
-bool run_resolve(Run *run, const Expr *reference, const Nested **scope, Value *value)
+bool run_resolve(Run *run, const Expr *reference, const Nested *scope, Value *value)
 {
-    return resolve(run, reference, scope, value);
+    scope = run_scope(run, scope);
+    Lookup lookup = resolve(run, reference, &scope, value);
+    run->strayed_to = scope;
+    return lookup == FOUND;
 }
 
 static Value run_reference(Run *run, const Expr *expr, const Nested *scope)
 {
     Value value;
-    return resolve(run, expr, &scope, &value) ? run_enter(run, value, scope) : value_undefined();
+    scope = run_scope(run, scope);
+    Lookup lookup = resolve(run, expr, &scope, &value);
+    return value_found(run, lookup, &value, scope);
 }
 
 static Value run_subscript(Run *run, const Expr *expr, const Nested *scope)
@@ -232,12 +249,15 @@ static Value run_chain(Run *run, const Expr *expr, const Nested *scope)
     return result;
 }
 
-Value run_choice(Run *run, const Value *operands, const Nested *scope)
+Value run_choice(Run *run, const Expr *expr, const Nested *scope)
 {
-    Value condition = run_operand(run, operands[0], scope);
+    Value condition = run_operand(run, expr->operands[0], scope);
     double number;
     if (value_to_number(condition, &number))
-        return run_operand(run, operands[number != 0 ? 1 : 2], scope);
+        return run_operand(run, expr->operands[number != 0 ? 1 : 2], scope);
+    // The operator then evaluates both branches, and a cycle in either fails it.
+    for (size_t i = 1; i < 3 && expr->kind == EXPR_CONDITIONAL; i++)
+        run_operand(run, expr->operands[i], scope);
     return condition.type == VALUE_UNDEFINED ? condition : value_error();
 }
 
@@ -252,14 +272,14 @@ static Value run_group(Run *run, const Expr *expr, const Nested *scope)
     return run_operand(run, expr->operands[0], scope);
 }
 
+static Value run_duration(Run *run, const Expr *expr, const Nested *scope)
+{
+    return value_real(run_group(run, expr, scope).real);
+}
+
 static Value run_unary(Run *run, const Expr *expr, const Nested *scope)
 {
     return operate_unary(expr->operators[0], run_operand(run, expr->operands[0], scope));
-}
-
-static Value run_conditional(Run *run, const Expr *expr, const Nested *scope)
-{
-    return run_choice(run, expr->operands, scope);
 }
 
 // Items and members are evaluated when they are asked for.
@@ -278,14 +298,15 @@ static Value run_ad_literal(Run *run, const Expr *expr, const Nested *scope)
 Value run_expr(Run *run, const Expr *expr, const Nested *scope)
 {
     static Value (*const runners[])(Run *, const Expr *, const Nested *) = {
-        [EXPR_LITERAL] = run_group,       [EXPR_NAME] = run_reference,
-        [EXPR_ROOT] = run_reference,      [EXPR_SELECT] = run_reference,
-        [EXPR_MY] = run_reference,        [EXPR_TARGET] = run_reference,
-        [EXPR_SUBSCRIPT] = run_subscript, [EXPR_PARENTHESES] = run_group,
-        [EXPR_UNARY] = run_unary,         [EXPR_LOGIC] = run_logic,
-        [EXPR_CHAIN] = run_chain,         [EXPR_CONDITIONAL] = run_conditional,
-        [EXPR_DEFAULT] = run_default,     [EXPR_CALL] = builtin_call,
-        [EXPR_LIST] = run_list_literal,   [EXPR_AD] = run_ad_literal,
+        [EXPR_LITERAL] = run_group,      [EXPR_DURATION] = run_duration,
+        [EXPR_NAME] = run_reference,     [EXPR_ROOT] = run_reference,
+        [EXPR_SELECT] = run_reference,   [EXPR_MY] = run_reference,
+        [EXPR_TARGET] = run_reference,   [EXPR_SUBSCRIPT] = run_subscript,
+        [EXPR_PARENTHESES] = run_group,  [EXPR_UNARY] = run_unary,
+        [EXPR_LOGIC] = run_logic,        [EXPR_CHAIN] = run_chain,
+        [EXPR_CONDITIONAL] = run_choice, [EXPR_DEFAULT] = run_default,
+        [EXPR_CALL] = builtin_call,      [EXPR_LIST] = run_list_literal,
+        [EXPR_AD] = run_ad_literal,
     };
     return runners[expr->kind](run, expr, scope);
 }

@@ -16,7 +16,15 @@ typedef struct {
     int references, height;
     // A cycle, say. Unlike an error value, which isError() can catch, it ends the evaluation.
     bool has_failed;
+    // After it looks up an attribute without evaluating it, HTCondor stays in the ad where that
+    // search ended, for the rest of the expression. NULL until then.
+    const Nested *strayed_to;
 } Run;
+
+static inline const Nested *run_scope(const Run *run, const Nested *scope)
+{
+    return run->strayed_to ? run->strayed_to : scope;
+}
 
 static inline Value run_fail(Run *run)
 {
@@ -48,10 +56,12 @@ static inline Value run_operand(Run *run, Value operand, const Nested *scope)
 Value run_enter(Run *run, Value value, const Nested *scope);
 // As run_enter, but a failure is only an error value.
 Value run_enter_apart(Run *run, Value value, const Nested *scope);
-// `a ? b : c`, given the three operands.
-Value run_choice(Run *run, const Value *operands, const Nested *scope);
-// Finds, unevaluated, what a node that names an attribute stands for, and moves `scope` to it.
-bool run_resolve(Run *run, const Expr *reference, const Nested **scope, Value *value);
+// `a ? b : c` or `ifThenElse(a, b, c)`.
+Value run_choice(Run *run, const Expr *expr, const Nested *scope);
+// Finds, unevaluated, what a node that names an attribute stands for. The run strays.
+bool run_resolve(Run *run, const Expr *reference, const Nested *scope, Value *value);
+// Looks for the node's name in `scope` and the ads around it, and moves `scope` to the last tried.
+bool run_find_outward(Run *run, const Expr *reference, const Nested **scope, Value *value);
 // The scope's own attribute, unevaluated.
 bool run_find(Run *run, const Nested *scope, Name name, Value *value);
 // The scope with its attributes as members; NULL for a record that cannot list them.

@@ -33,6 +33,7 @@ extern const OperatorSyntax operator_syntax[OP_COUNT];
 
 typedef enum {
     EXPR_LITERAL,
+    EXPR_DURATION,  // relTime("1:30"), which HTCondor writes as a time and evaluates as a real
     EXPR_NAME,      // x
     EXPR_ROOT,      // .x
     EXPR_SELECT,    // operand.x

@@ -152,9 +152,11 @@ static void write_form(Writer *writer, const Expr *expr, const char *form)
 static void write_expr(Writer *writer, const Expr *expr)
 {
     static const char *const forms[EXPR_AD + 1] = {
-        [EXPR_LITERAL] = "_",      [EXPR_NAME] = "N",          [EXPR_ROOT] = ".N",
-        [EXPR_SELECT] = "_.N",     [EXPR_MY] = "_.N",          [EXPR_TARGET] = "_.N",
-        [EXPR_SUBSCRIPT] = "_[_]", [EXPR_PARENTHESES] = "(_)", [EXPR_CONDITIONAL] = "_ ? _ : _",
+        [EXPR_LITERAL] = "_",       [EXPR_DURATION] = "_",
+        [EXPR_NAME] = "N",          [EXPR_ROOT] = ".N",
+        [EXPR_SELECT] = "_.N",      [EXPR_MY] = "_.N",
+        [EXPR_TARGET] = "_.N",      [EXPR_SUBSCRIPT] = "_[_]",
+        [EXPR_PARENTHESES] = "(_)", [EXPR_CONDITIONAL] = "_ ? _ : _",
         [EXPR_DEFAULT] = "_ ?: _",
     };
     if (forms[expr->kind])

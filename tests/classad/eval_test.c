@@ -1,0 +1,198 @@
+// What cannot be recorded from HTCondor: the context, the limits, and results as JSON.
+#include "tests/support/test.h"
+
+#include <time.h>
+
+#include "core/classad/eval.h"
+#include "core/classad/value_json.h"
+
+static Eval eval;
+static Arena arena;
+
+static Value evaluated(const char *source)
+{
+    const Expr *expr = expr_parse(store_lasting(), source, NULL);
+    assert_non_null(expr);
+    arena_clear(&eval.scratch);
+    return eval_expr(&eval, expr, NULL, NULL);
+}
+
+static void check(const char *source, const char *expected)
+{
+    Text text = {0};
+    value_unparse(evaluated(source), &text);
+    assert_string_equal(text_finish(&text, &arena), expected);
+}
+
+static const char *repeated(const char *part, int count)
+{
+    Text text = {0};
+    while (count--)
+        text_add(&text, part);
+    return text_finish(&text, &arena);
+}
+
+// An ad in which a0 is `first`, and each later attribute is `before` the previous `after` it again.
+static const char *ladder(const char *first, const char *before, const char *after, int steps)
+{
+    Text text = {0};
+    text_format(&text, "[a0 = %s;", first);
+    for (int i = 1; i <= steps; i++)
+        text_format(&text, "a%d = %s(a%d %s a%d);", i, before, i - 1, after, i - 1);
+    text_format(&text, "].a%d", steps);
+    return text_finish(&text, &arena);
+}
+
+TEST(the_clock_comes_from_the_context)
+{
+    eval.now = 1700000000;
+    check("{time(), CurrentTime, MY.CurrentTime, [CurrentTime = 1].CurrentTime}",
+          "{ 1700000000,1700000000,1700000000,1 }");
+    check("{currentTime(), absTime() == currentTime(), dayTime(), timeZoneOffset()}",
+          "{ absTime(\"2023-11-14T17:13:20-05:00\"),true,relTime(\"17:13:20\"),"
+          "relTime(\"-05:00:00\") }");
+    check("formatTime()", "\"Tue Nov 14 17:13:20 2023\"");
+}
+
+TEST(randomness_comes_from_the_context)
+{
+    eval.random_state = 7;
+    int64_t first = evaluated("random(1000000)").integer;
+    assert_true(evaluated("random(1000000)").integer != first);
+    eval.random_state = 7;
+    assert_int_equal(evaluated("random(1000000)").integer, first);
+    check("{random(1), random() < 1, isReal(random(2.5)), random(\"a\")}", "{ 0,true,true,error }");
+    check("random(0)", "error");
+}
+
+static const char *map_user(const void *maps, const char *map, const char *user, Arena *scratch)
+{
+    return strcmp(map, "groups") || strcmp(user, "ann") ? NULL : arena_string(scratch, maps);
+}
+
+TEST(user_maps_come_from_the_context)
+{
+    eval.map_user = map_user;
+    eval.maps = "bio, Chem";
+    check("userMap(\"groups\", \"ann\")", "\"bio, Chem\"");
+    check("userMap(\"groups\", \"ann\", \"chem\")", "\"Chem\"");
+    check("userMap(\"groups\", \"ann\", \"law\", \"guest\")", "\"bio\"");
+    check("userMap(\"groups\", \"ann\", undefined)", "\"bio\"");
+    check("userMap(\"groups\", \"bob\", \"chem\")", "undefined");
+    check("userMap(\"groups\", \"bob\", \"chem\", \"guest\")", "\"guest\"");
+}
+
+static bool usage_of(const void *accountant, const char *user, bool of_group, double *usage)
+{
+    *usage = of_group ? 40 : 2.5;
+    return strcmp(user, accountant) == 0;
+}
+
+static const Record *slot_named(const void *machine, const char *name)
+{
+    return strcmp(name, "slot2") == 0 ? machine : NULL;
+}
+
+TEST(a_daemons_own_functions_need_its_context)
+{
+    const char *source = "{ResourcesInUseByUser(\"ann\"), ResourcesInUseByUsersGroup(\"ann\"),"
+                         "SlotEval(\"slot2\", Cpus + 1), SlotEval(\"slot3\", 1)}";
+    check(source, "{ error,error,error,error }");
+    AdDraft draft = {.store = store_lasting()};
+    ad_draft_set(&draft, NAME_Cpus, value_integer(4));
+    static AdRecord slot;
+    slot = record_of_ad(ad_draft_finish(&draft));
+    eval.usage_of = usage_of;
+    eval.accountant = "ann";
+    eval.slot_named = slot_named;
+    eval.machine = &slot;
+    check(source, "{ 2.5,40.0,5,undefined }");
+}
+
+TEST(results_outlive_their_scope)
+{
+    Value list = evaluated("[a = 1; b = {a + 1, [c = a; d = d]}].b");
+    assert_int_equal(list_length(list.list), 2);
+    assert_int_equal(eval_list_item(&eval, list.list, 0).integer, 2);
+    assert_int_equal(eval_list_item(&eval, list.list, 2).type, VALUE_ERROR);
+    const Nested *nested = eval_list_item(&eval, list.list, 1).nested;
+    assert_int_equal(eval_nested(&eval, nested, name_of("C")).integer, 1);
+    assert_int_equal(eval_nested(&eval, nested, name_of("d")).type, VALUE_ERROR);
+    assert_int_equal(eval_nested(&eval, nested, NAME_Cpus).type, VALUE_UNDEFINED);
+}
+
+TEST(large_honest_expressions_work)
+{
+    check(arena_format(&arena, "%strue", repeated("\"a\" == \"b\" || ", 20000)), "true");
+    check(arena_format(&arena, "%s0", repeated("2 - 1 + ", 20000)), "20000");
+    check(arena_format(&arena, "%s1%s", repeated("ifThenElse(false,0,", 998), repeated(")", 998)),
+          "1");
+    check(ladder("1", "", "?:", 399), "1");
+    check(arena_format(&arena, "regexp(\"^(%sz)$\", \"z\")", repeated("node01.example.org|", 600)),
+          "true");
+    check(arena_format(&arena, "regexp(\"PATH=.*x\", \"%sPATH=x\")", repeated("A=bcdefg;", 20000)),
+          "true");
+}
+
+TEST(hostile_expressions_are_errors)
+{
+    check(ladder("1", "", "?:", 400), "error");
+    check(ladder("1", "", "+", 60), "error");
+    check(ladder("\"ab\"", "strcat", ",", 60), "error");
+    check(ladder("1", "[b = 1].b + ", "+", 60), "error");
+    check(arena_format(&arena, "[a = %sa%s].a", repeated("debug(", 990), repeated(")", 990)),
+          "error");
+    check("[a = {a[0] + a[0]}].a[0]", "error");
+    check("[a = self; b = self]", "error");
+    check("[a = {a, a}; c = a.b].c", "error");
+    check("[a = \"eval(a)\"; b = eval(a)].b", "error");
+    check("[a = {self, self}; b = countMatches(b, a)].b", "error");
+    check(arena_format(&arena, "regexp(\"(a+)+$\", \"%s!\")", repeated("a", 60)), "error");
+    check(arena_format(&arena, "regexp(\"a*[bc]\", \"%s\")", repeated("a", 500000)), "error");
+}
+
+TEST(extreme_integers_wrap)
+{
+    check("-9223372036854775808 / -1", "9223372036854775807");
+    check("-9223372036854775808 % -1", "0");
+    check("quantize(-9223372036854775806, -1)", "-9223372036854775807");
+    check("9223372036854775807 + 1", "-9223372036854775808");
+}
+
+static void check_json(const char *source, const char *expected)
+{
+    json_t *json = value_to_typed_json(evaluated(source));
+    char *text = json_dumps(json, 0);
+    assert_string_equal(text, expected);
+    free(text);
+    json_decref(json);
+}
+
+TEST(every_value_has_json)
+{
+    check_json("1 + 2", "{\"type\": \"integer\", \"value\": 3}");
+    check_json("error", "{\"type\": \"error\"}");
+    check_json("{1.5, undefined, error, [a = {true}]}",
+               "{\"type\": \"list\", \"value\": [1.5, null, \"/Expr(error)/\", {\"a\": [true]}]}");
+    check_json("real(\"-inf\")", "{\"type\": \"real\", \"value\": \"/Expr(real(\\\"-INF\\\"))/\"}");
+    check_json("['\xFF' = \"é\xC3 \xED\xA0\x80\"]",
+               "{\"type\": \"classad\", \"value\": {\"\uFFFD\": \"é\uFFFD \uFFFD\uFFFD\uFFFD\"}}");
+}
+
+int main(void)
+{
+    setenv("TZ", "EST5", 1);
+    tzset();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_clock_comes_from_the_context),
+        cmocka_unit_test(randomness_comes_from_the_context),
+        cmocka_unit_test(user_maps_come_from_the_context),
+        cmocka_unit_test(a_daemons_own_functions_need_its_context),
+        cmocka_unit_test(results_outlive_their_scope),
+        cmocka_unit_test(large_honest_expressions_work),
+        cmocka_unit_test(hostile_expressions_are_errors),
+        cmocka_unit_test(extreme_integers_wrap),
+        cmocka_unit_test(every_value_has_json),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
