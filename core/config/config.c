@@ -142,7 +142,7 @@ static bool repeats(const char *raw, const char *fallback)
     return (is_boolean ? strcasecmp : strcmp)(raw, fallback) == 0;
 }
 
-bool layer_store(Config *config, size_t view, Macro macro, Error *error)
+bool layer_store(Config *config, size_t view, Macro macro, bool is_summarized, Error *error)
 {
     config->size += sizeof(Entry) + strlen(macro.name) + strlen(macro.raw);
     if (config->size > LAYER_SIZE_LIMIT)
@@ -155,6 +155,7 @@ bool layer_store(Config *config, size_t view, Macro macro, Error *error)
     macro.name = arena_string(&config->arena, macro.name);
     macro.raw = entry->is_default ? fallback->raw : arena_string(&config->arena, macro.raw);
     entry->macro = macro;
+    entry->is_summarized = is_summarized;
     map_insert(&config->entries[view], key, NULL)->pointer = entry;
     return true;
 }
@@ -178,7 +179,7 @@ void config_set_detected(Config *config, const char *name, const char *value)
     for (size_t view = 0; view < own_view_count(config); view++) {
         const Entry *old = find_entry(config, view, macro_key(DAEMON_NONE, name));
         if (!old || !old->macro.file)
-            layer_store(config, view, (Macro){.name = name, .raw = value}, NULL);
+            layer_store(config, view, (Macro){.name = name, .raw = value}, false, NULL);
     }
 }
 

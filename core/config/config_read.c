@@ -26,6 +26,7 @@ struct Reading {
     size_t view;
     StatementHandler handler;
     bool *depends_on_daemon;
+    bool is_summary;
     const char *origin; // the file that this part of a summary is from
     Strings auto_uses;
     Arena arena;
@@ -54,18 +55,19 @@ static void omit(void *context, const char *sentence)
 static bool assign(void *context, const Statement *statement, Error *error)
 {
     Reading *reading = context;
-    Macro macro = {statement->name, statement->text, statement->file, statement->line};
-    if (reading->origin)
-        macro = (Macro){statement->name, statement->text, reading->origin, 0};
+    Macro macro = {.name = statement->name,
+                   .raw = statement->text,
+                   .file = reading->origin ? reading->origin : statement->file,
+                   .line = reading->origin ? 0 : statement->line};
     const char *bare = macro.name;
     *reading->depends_on_daemon |= daemon_prefix(&bare) && strchr(macro.raw, '$');
     if (reading->config->is_foreign && strstr(macro.raw, "$ENV("))
         omit(reading, arena_format(&reading->arena,
                                    "%s: %s uses the daemon's environment, which is taken as empty",
                                    macro.file, macro.name));
-    if (!reading->handler.no_includes && string_has_prefix_nocase(macro.name, AUTO_USE_PREFIX))
+    if (!reading->is_summary && string_has_prefix_nocase(macro.name, AUTO_USE_PREFIX))
         vec_push(&reading->auto_uses, arena_string(&reading->arena, macro.name));
-    return layer_store(reading->config, reading->view, macro, error);
+    return layer_store(reading->config, reading->view, macro, reading->is_summary, error);
 }
 
 static void note_origin(void *context, const char *comment)
@@ -86,7 +88,7 @@ static bool read_text(Reading *reading, Error *error)
 {
     const Input *input = reading->input;
     if (is_summary(input->text)) {
-        reading->config->is_foreign = true;
+        reading->is_summary = reading->config->is_foreign = true;
         reading->handler.macros.no_environment = true;
         reading->handler.no_includes = true;
         reading->handler.comment = note_origin;
@@ -172,7 +174,7 @@ static bool read_root(Reading *reading, Error *error)
 {
     if (!read_text(reading, error))
         return false;
-    if (reading->handler.no_includes)
+    if (reading->is_summary)
         return true;
     const char *folders = present_value(reading, "LOCAL_CONFIG_DIR");
     bool ok = read_local_folders(reading, folders, error);

@@ -97,10 +97,12 @@ bool knobs_check(const Config *config, Daemon daemon, Error *error)
     vec_each(macro, &macros) {
         const char *name = (*macro)->name;
         const Knob *knob = knob_find(name);
-        Daemon readers = knob ? (Daemon)(knob->readers & knob_readers(name) & daemon) : DAEMON_NONE;
+        if (!knob || knob->flags & KNOB_READ_ON_DEMAND || entry_of(*macro)->is_summarized)
+            continue;
+        Daemon readers = (Daemon)(knob->readers & knob_readers(name) & daemon);
         daemon_prefix(&name);
         for (size_t view = 1; ok && view < VIEW_COUNT; view++)
-            if (readers & view_daemon(view) && !(knob->flags & KNOB_READ_ON_DEMAND))
+            if (readers & view_daemon(view))
                 ok = check_value(config, view_daemon(view), name, knob->type, error);
     }
     vec_free(&macros);

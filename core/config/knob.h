@@ -34,7 +34,8 @@ const Knob *knob_find(const char *name);
 const Knob *knob_table(size_t *count);
 // The daemons that read the name, narrowed by its prefix; DAEMON_NONE for a helper macro.
 Daemon knob_readers(const char *name);
-// Checks each knob that `daemon` reads and the config sets against the knob's type.
+// Checks each knob that `daemon` reads and the config sets against the knob's type. Values from a
+// summary are left to whoever reads them, since daemons tolerate some that are wrong.
 bool knobs_check(const Config *config, Daemon daemon, Error *error);
 // "negotiator", "schedd" or "startd".
 const char *daemon_name(Daemon daemon);

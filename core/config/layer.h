@@ -15,9 +15,16 @@ typedef struct {
 } ConfigView;
 
 typedef struct {
-    Macro macro;     // `raw` is NULL where a name has been unset
-    bool is_default; // HTCondor would not have kept this line, as it repeats the default
+    Macro macro;        // `raw` is NULL where a name has been unset
+    bool is_default;    // HTCondor would not have kept this line, as it repeats the default
+    bool is_summarized; // it was read from a summary, so a daemon has been running with it
 } Entry;
+
+// For a macro that config_macros listed.
+static inline const Entry *entry_of(const Macro *macro)
+{
+    return (const Entry *)macro;
+}
 
 struct Config {
     atomic_size_t references;
@@ -41,5 +48,5 @@ const Macro *default_find(uint64_t key, bool private_too);
 
 Daemon view_daemon(size_t view);
 // Stores a macro whose references to itself have been expanded.
-bool layer_store(Config *config, size_t view, Macro macro, Error *error);
+bool layer_store(Config *config, size_t view, Macro macro, bool is_summarized, Error *error);
 void layer_omit(Config *config, const char *sentence);

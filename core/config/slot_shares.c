@@ -85,7 +85,8 @@ static bool read_named_item(const Divider *divider, const char *name, char *valu
                             Portion *portions)
 {
     if (!*name || !*value)
-        return fail(divider->error, "write RESOURCE=AMOUNT, with no spaces unless there are commas");
+        return fail(divider->error,
+                    "write RESOURCE=AMOUNT, with no spaces unless there are commas");
     const char *constraint = cut_at(value, ':');
     size_t stock = find_stock(divider, name);
     Portion portion;
