@@ -1,5 +1,6 @@
 """A small real HTCondor pool on loopback, whose negotiator can be run one cycle at a time."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -115,7 +116,15 @@ class Pool:
     def reconfig(self, host: str, daemon: str) -> None:
         self.daemons[host, daemon].send_signal(signal.SIGHUP)
 
+    def remove_local_jobs(self) -> None:
+        """A schedd that shuts down fast leaves its local-universe jobs running."""
+        for host in self.hosts("schedd"):
+            with contextlib.suppress(ToolFailed, subprocess.TimeoutExpired):  # it fails where there are none
+                self.tool(host, "condor_rm", "-constraint", "JobUniverse == 12")
+                time.sleep(3)
+
     def close(self) -> None:
+        self.remove_local_jobs()
         for process in reversed(self.daemons.values()):
             process.send_signal(signal.SIGQUIT)
             process.send_signal(signal.SIGCONT)
