@@ -238,8 +238,10 @@ static const char *substitute(const char *value, const Strings *groups, Arena *a
     Text result = {0};
     for (const char *at = value; *at; at++) {
         bool is_escape = *at == '\\' && at[1];
-        if (is_escape && isdigit((unsigned char)at[1]) && (size_t)(at[1] - '0') < groups->count)
-            text_add(&result, groups->at[at[1] - '0']);
+        size_t group =
+            is_escape && isdigit((unsigned char)at[1]) ? (size_t)(at[1] - '0') : SIZE_MAX;
+        if (group < groups->count)
+            text_add(&result, groups->at[group]);
         else
             text_add_span(&result, at, 1 + is_escape);
         at += is_escape;
