@@ -240,7 +240,7 @@ static const char *substitute(const char *value, const Strings *groups, Arena *a
         bool is_escape = *at == '\\' && at[1];
         size_t group =
             is_escape && isdigit((unsigned char)at[1]) ? (size_t)(at[1] - '0') : SIZE_MAX;
-        if (group < groups->count)
+        if (groups->at && group < groups->count)
             text_add(&result, groups->at[group]);
         else
             text_add_span(&result, at, 1 + is_escape);
