@@ -19,8 +19,8 @@ typedef Vec(Attribute) Attributes;
 const Value *ad_find(const Ad *ad, Name name);
 // Appends every attribute once, sorted by name as HTCondor's tools print them.
 void ad_attributes(const Ad *ad, Attributes *attributes);
-// Appends the attributes that are VALUE_EXPRs, other than list and ad literals, that no ad visited
-// with the same `seen` had. Shared parts are skipped, so a whole pool costs little.
+// Appends the attributes that are VALUE_EXPRs, other than lists and ads of plain literals, that no
+// ad visited with the same `seen` had. Shared parts are skipped, so a whole pool costs little.
 void ad_new_expressions(const Ad *ad, Map *seen, Attributes *attributes);
 
 // An ad in the making: changes on top of `parent`, which may be NULL and must outlive the result.

@@ -40,8 +40,7 @@ static Value in_each_context(const Call *call)
     // A bare attribute stands for its expression, not for its value.
     Value subject = call->args[0], found;
 
-    if (subject.type == VALUE_EXPR && subject.expr->label.name &&
-        run_resolve(run, subject.expr, call->scope, &found))
+    if (named_attribute(subject) && run_resolve(run, subject.expr, call->scope, &found))
         subject = found;
     Value contexts = run_operand(run, call->args[1], call->scope);
     if (contexts.type == VALUE_UNDEFINED)

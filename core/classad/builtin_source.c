@@ -3,11 +3,6 @@
 #include "core/classad/lexer.h"
 #include "core/classad/regex.h"
 
-static const Expr *named_attribute(Value value)
-{
-    return value.type == VALUE_EXPR && value.expr->label.name ? value.expr : NULL;
-}
-
 // Only a bare name is found, and only in the innermost ad.
 static Value source_of(const Call *call)
 {

@@ -40,6 +40,7 @@ typedef struct {
     Arena scratch;
 } Eval;
 
+// A list or an ad in a result is evaluated throughout, and needs neither record any more.
 // `my` and `target` may be NULL. An unscoped name is looked up in `my`, then in `target`.
 Value eval_expr(Eval *eval, const Expr *expr, const Record *my, const Record *target);
 // An attribute of `my`; undefined if it has none.

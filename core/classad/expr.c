@@ -88,7 +88,7 @@ static unsigned collect(const Expr *expr, bool is_displaced, References *referen
     unsigned flags = 0;
     if (expr->kind == EXPR_CALL && expr->builtin)
         flags = builtin_dependencies(expr->builtin, expr->count);
-    if (expr->label.name) {
+    if (names_attribute(expr)) {
         flags = collect_name(expr, is_displaced, references);
         if (expr->count && is_scope_keyword(expr->operands[0]))
             return flags;

@@ -34,13 +34,14 @@ enum {
     EXPR_READS_ANY = 2,   // attributes that only evaluation reveals: eval(), TARGET[x]
     EXPR_IS_RANDOM = 4,   // random()
     EXPR_READS_USAGE = 8, // ResourcesInUseByUser() and ResourcesInUseByUsersGroup()
-    // countMatches() and evalInEachContext(): an attribute that they name is evaluated inside the
-    // other ad, so whatever it refers to in turn may be found in either ad, whatever its scope.
+    // countMatches() and evalInEachContext(). An attribute that they name is evaluated inside the
+    // other ad, so follow what it refers to in turn through both ads, whatever the scope says.
     EXPR_SHIFTS_SCOPE = 16,
 };
 
 // Appends the attributes of MY and TARGET that the expression names (perhaps more than once),
 // without following them. Returns EXPR_ flags for what else its value depends on.
+// A name that HTCondor may look up in either ad, as in a list, comes with both scopes.
 unsigned expr_references(const Expr *expr, References *references);
 // Whether the expression, less parentheses, is just one attribute: `Start`, `MY.Start`.
 bool expr_is_reference(const Expr *expr, Reference *reference);

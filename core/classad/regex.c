@@ -127,7 +127,9 @@ static int charge(pcre2_callout_block *block, void *data)
 {
     Meter *meter = data;
     size_t from = meter->position, to = meter->position = block->current_position;
-    return run_spend_bytes(meter->run, to > from ? to - from : 0) ? 0 : PCRE2_ERROR_CALLOUT;
+    // An item that fails, such as a back reference, may have read far without moving.
+    size_t bytes = (to > from ? to - from : 0) + block->subject_length / 1024;
+    return run_spend_bytes(meter->run, bytes) ? 0 : PCRE2_ERROR_CALLOUT;
 }
 
 int regex_search(Run *run, const Regex *regex, Search *search)

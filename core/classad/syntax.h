@@ -102,6 +102,17 @@ struct Expr {
     };
 };
 
+static inline bool names_attribute(const Expr *expr)
+{
+    return expr->kind >= EXPR_NAME && expr->kind <= EXPR_TARGET;
+}
+
+// The operand's node if it names an attribute, else NULL.
+static inline const Expr *named_attribute(Value operand)
+{
+    return operand.type == VALUE_EXPR && names_attribute(operand.expr) ? operand.expr : NULL;
+}
+
 static inline Value value_of_expr(const Expr *expr)
 {
     return (Value){.type = VALUE_EXPR, .expr = expr};

@@ -67,7 +67,8 @@ TEST(randomness_comes_from_the_context)
 
 static const char *map_user(const void *maps, const char *map, const char *user, Arena *scratch)
 {
-    return strcmp(map, "groups") || strcmp(user, "ann") ? NULL : arena_string(scratch, maps);
+    bool is_known = strcmp(map, "groups") == 0 && strcmp(user, "ann") == 0;
+    return is_known ? arena_string(scratch, maps) : NULL;
 }
 
 TEST(user_maps_come_from_the_context)
