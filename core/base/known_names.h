@@ -116,6 +116,7 @@
     X(RemoteUserResourcesInUse) \
     X(RequestCpus) \
     X(RequestDisk) \
+    X(RequestGPUs) \
     X(RequestMemory) \
     X(Requirements) \
     X(ResourceConflict) \

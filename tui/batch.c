@@ -1,0 +1,102 @@
+#include "tui/batch.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "tui/output.h"
+
+static int terminal_width(void)
+{
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+static void print_reply(const Batch *batch, const Reply *reply)
+{
+    vec_each(note, &reply->notes)
+        output_error(&(Error){.cause = (char *)*note});
+    if (reply->page)
+        output_page(stdout, reply->page, terminal_width());
+    else if (batch->medium == MEDIUM_JSON)
+        output_json(stdout, reply->json);
+    else if (reply->summary.count) // a CSV stream holds tables alone
+        output_line(batch->medium == MEDIUM_CSV ? stderr : stdout, &reply->summary);
+}
+
+static bool execute(Batch *batch, const Command *command, const Query *query, Error *error)
+{
+    Desk *desk = &batch->desk;
+    bool standalone = command->view ? command->view->standalone : command->standalone;
+    if (!standalone && !desk->session &&
+        !(desk->session = session_open(&batch->source, NULL, error)))
+        return false;
+    Reply reply;
+    reply_start(&reply);
+    bool done = command->view ? (reply.page = page_build(desk, query, error)) != NULL
+                              : command->run(desk, query, &reply, error);
+    if (done)
+        print_reply(batch, &reply);
+    batch->over = reply.quit;
+    reply_free(&reply);
+    return done;
+}
+
+static void stop(Batch *batch, ExitStatus status, Error *error)
+{
+    output_error(error);
+    error_clear(error);
+    batch->status = status;
+    batch->over = true;
+}
+
+static void run_at(Batch *batch, Words words, const char *file, int line)
+{
+    if (batch->over)
+        return;
+    Error error = {0};
+    Query query = {.medium = batch->medium};
+    const Command *command = command_parse(words, &query, &error);
+    if (command && !command->view && !command->run)
+        error_set(&error, "%s works only in the console", command->name);
+    bool misused = error.cause != NULL;
+    if (misused || !execute(batch, command, &query, &error)) {
+        error_locate(&error, file, line);
+        stop(batch, misused ? EXIT_USAGE : EXIT_BAD_INPUT, &error);
+    }
+    query_free(&query);
+}
+
+void batch_run(Batch *batch, Words words)
+{
+    run_at(batch, words, NULL, 0);
+}
+
+void batch_run_script(Batch *batch, const char *path)
+{
+    if (batch->over)
+        return;
+    Arena arena = {0};
+    Error error = {0};
+    char *text = file_read_text(&arena, strcmp(path, "-") != 0 ? path : "/dev/stdin", &error);
+    if (!text)
+        stop(batch, EXIT_BAD_INPUT, &error);
+    for (int number = 1; text; number++) {
+        const char *line = string_trim(strsep(&text, "\n"));
+        if (*line && *line != '#')
+            run_at(batch, (Words){.line = line}, path, number);
+    }
+    arena_free(&arena);
+}
+
+ExitStatus batch_finish(Batch *batch)
+{
+    Error error = {0};
+    desk_close(&batch->desk);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !batch->status) {
+        error_set(&error, "cannot write the output: %s", strerror(errno));
+        stop(batch, EXIT_BAD_INPUT, &error);
+    }
+    return batch->status;
+}

@@ -1,0 +1,19 @@
+// What the command table's rows run.
+#pragma once
+
+#include "tui/command.h"
+
+typedef bool Run(Desk *desk, const Query *query, Reply *reply, Error *error);
+typedef bool Check(const Query *query, Error *error);
+
+// run_edits.c
+Run run_set, run_unset, run_nudge, run_stage, run_userprio, run_drain, run_submit;
+Run run_apply, run_discard, run_undo;
+Check check_set, check_stage, check_userprio;
+
+// run_pool.c
+Run run_eval, run_cycle, run_advance, run_break, run_quit;
+Check check_advance;
+
+// help.c
+extern const View help_view;

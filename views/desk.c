@@ -1,0 +1,57 @@
+#include "views/desk.h"
+
+#include "core/plan/trace.h"
+
+static void forget(Desk *desk)
+{
+    model_release(desk->present);
+    model_release(desk->edited);
+    desk->present = desk->edited = NULL;
+    vec_free(&desk->trace);
+    desk->trace_cycles = 0;
+}
+
+static void catch_up(Desk *desk)
+{
+    if (desk->version != desk->session->version)
+        forget(desk);
+    desk->version = desk->session->version;
+}
+
+const Pool *desk_edited_pool(const Desk *desk)
+{
+    return desk->session->edited ? desk->session->edited : desk->session->pool;
+}
+
+Model *desk_model(Desk *desk, bool edited)
+{
+    catch_up(desk);
+    edited = edited && desk->session->edited;
+    Model **model = edited ? &desk->edited : &desk->present;
+    if (!*model)
+        *model = model_create(edited ? desk->session->edited : desk->session->pool);
+    return *model;
+}
+
+const Events *desk_trace(Desk *desk, int cycles, Error *error)
+{
+    catch_up(desk);
+    if (desk->trace_cycles != cycles) {
+        const Session *session = desk->session;
+        desk->trace_cycles = 0;
+        vec_free(&desk->trace);
+        if (!trace_record(session->pool, &session->staged, cycles, desk->progress, &desk->trace,
+                          error))
+            return NULL;
+        desk->trace_cycles = cycles;
+    }
+    return &desk->trace;
+}
+
+void desk_close(Desk *desk)
+{
+    forget(desk);
+    vec_free(&desk->breakpoints);
+    session_close(desk->session);
+    desk->session = NULL;
+}

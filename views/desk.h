@@ -1,0 +1,31 @@
+// What views are built from: a session, and what has been worked out from it. One thread at a time.
+#pragma once
+
+#include "core/source/session.h"
+#include "views/model.h"
+
+typedef struct {
+    const char *label;
+    const Expr *condition; // on a decision's row
+} Breakpoint;
+
+// Set `session` and `progress`, and zero the rest.
+typedef struct {
+    Session *session;
+    Progress *progress;
+    Vec(Breakpoint) breakpoints;
+    // These stand while the session is at `version`.
+    uint64_t version;
+    Model *present, *edited;
+    Events trace;
+    int trace_cycles;
+} Desk;
+
+// The pool as it is, or with the staged edits made. The desk holds the reference.
+Model *desk_model(Desk *desk, bool edited);
+// The pool with the staged edits made, if there are any.
+const Pool *desk_edited_pool(const Desk *desk);
+// Every decision of the plan. NULL on failure or if cancelled.
+const Events *desk_trace(Desk *desk, int cycles, Error *error);
+// Closes the session too.
+void desk_close(Desk *desk);

@@ -1,0 +1,140 @@
+#include "views/format.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <time.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+const char *format_amount(Arena *arena, double amount)
+{
+    if (fabs(amount) >= 1e12)
+        return arena_format(arena, "%.3g", amount);
+    if (fabs(amount) >= 100)
+        return arena_format(arena, "%.0f", amount);
+    double steps = fabs(amount) < 1 ? 1000 : 10;
+    return arena_format(arena, "%g", round(amount * steps) / steps + 0.0);
+}
+
+const char *format_memory(Arena *arena, double mebibytes)
+{
+    const char *unit = "MGTP";
+    for (; mebibytes >= 1024 && unit[1]; unit++)
+        mebibytes /= 1024;
+    return mebibytes == 0 ? "0"
+                          : arena_format(arena, "%s%c", format_amount(arena, mebibytes), *unit);
+}
+
+const char *format_duration(Arena *arena, int64_t seconds)
+{
+    long long span = seconds < 0 ? 0 : seconds;
+    if (span < MINUTE)
+        return arena_format(arena, "%llds", span);
+    if (span < HOUR)
+        return arena_format(arena, "%lldm", span / MINUTE);
+    if (span < DAY)
+        return arena_format(arena, "%lldh%02lldm", span / HOUR, span % HOUR / MINUTE);
+    return arena_format(arena, "%lldd%lldh", span / DAY, span % DAY / HOUR);
+}
+
+const char *format_clock(Arena *arena, int64_t time)
+{
+    struct tm parts = {0};
+    localtime_r(&(time_t){time}, &parts);
+    return arena_format(arena, "%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
+}
+
+const char *format_count(Arena *arena, size_t count, const char *noun)
+{
+    return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static const char *unparsed(Arena *arena, Value value)
+{
+    Text text = {0};
+    value_unparse(value, &text);
+    return text_finish(&text, arena);
+}
+
+const char *format_value(Arena *arena, Value value)
+{
+    if (value.type == VALUE_REAL && isfinite(value.real))
+        return arena_format(arena, "%.15g", value.real);
+    return value.type == VALUE_STRING ? value.string : unparsed(arena, value);
+}
+
+const char *format_host(Arena *arena, const char *name)
+{
+    const char *at = strrchr(name, '@'), *host = at ? at + 1 : name;
+    if (!host[strspn(host, "0123456789.")]) // an address has no domain to drop
+        return name;
+    return arena_span(arena, name, (size_t)(host - name) + strcspn(host, "."));
+}
+
+const char *format_user(Arena *arena, const char *name)
+{
+    return arena_span(arena, name, strcspn(name, "@"));
+}
+
+const char *quote_string(Arena *arena, const char *string)
+{
+    Text text = {0};
+    text_add_char(&text, '"');
+    for (const char *c = string; *c; c++)
+        text_format(&text, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    text_add_char(&text, '"');
+    return text_finish(&text, arena);
+}
+
+const char *quote_word(Arena *arena, const char *word)
+{
+    if (*word && !strpbrk(word, " \t\r\n'\"\\"))
+        return word;
+    Text text = {0};
+    text_add_char(&text, '\'');
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            text_add(&text, "'\\''");
+        else
+            text_add_char(&text, *c);
+    }
+    text_add_char(&text, '\'');
+    return text_finish(&text, arena);
+}
+
+// Levenshtein's, without regard to letter case.
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b), *costs = mem_zeroed(length + 1, sizeof *costs);
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t swap =
+                diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
+            size_t gap = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
+            diagonal = costs[j];
+            costs[j] = swap < gap ? swap : gap;
+        }
+    }
+    size_t distance = costs[length];
+    free(costs);
+    return distance;
+}
+
+const char *suggest_nearest(Arena *arena, const char *word, const Strings *words)
+{
+    size_t length = strlen(word), best = length < 4 ? 2 : 3 + length / 10;
+    const char *nearest = NULL;
+    vec_each(candidate, words) {
+        if (strlen(*candidate) + best <= length)
+            continue;
+        size_t distance = edit_distance(word, *candidate);
+        if (distance < best) {
+            best = distance;
+            nearest = *candidate;
+        }
+    }
+    return nearest ? arena_format(arena, "; did you mean %s?", nearest) : "";
+}

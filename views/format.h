@@ -1,0 +1,27 @@
+// Numbers, times and names as people read them. Results live in the arena.
+#pragma once
+
+#include "core/classad/value.h"
+
+// "12", "0.25", "14.2", "1204"
+const char *format_amount(Arena *arena, double amount);
+// "512M", "7.5G"
+const char *format_memory(Arena *arena, double mebibytes);
+// "45s", "12m", "2h22m", "3d4h"
+const char *format_duration(Arena *arena, int64_t seconds);
+// "14:05:09", in the local zone.
+const char *format_clock(Arena *arena, int64_t time);
+// "1 job", "6 jobs"
+const char *format_count(Arena *arena, size_t count, const char *noun);
+// A string as it is; anything else as ClassAd source.
+const char *format_value(Arena *arena, Value value);
+// "slot1@node1" for "slot1@node1.example.org".
+const char *format_host(Arena *arena, const char *name);
+// "physics.ann" for "physics.ann@example.org".
+const char *format_user(Arena *arena, const char *name);
+// The string as a ClassAd literal.
+const char *quote_string(Arena *arena, const char *string);
+// The string as one word of a command line.
+const char *quote_word(Arena *arena, const char *word);
+// "; did you mean X?" for the nearest of the words, or "" if none is near.
+const char *suggest_nearest(Arena *arena, const char *word, const Strings *words);

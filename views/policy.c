@@ -1,0 +1,279 @@
+// Each daemon's knobs: `config` has those that are set, and `policy` the defaults too.
+#include <fnmatch.h>
+#include <strings.h>
+
+#include "core/base/hash.h"
+#include "core/config/knob.h"
+#include "views/format.h"
+#include "views/views.h"
+#include "views/vocabulary.h"
+
+// What some hosts of one kind have in common.
+typedef struct {
+    Daemon daemon;
+    const char *name, *value, *raw, *source, *origin, *staged, *fallback, *help;
+    const char *where, *target;
+    bool set, changed;
+    Strings hosts;
+} KnobRow;
+
+// Hosts that share a config, before and after the staged edits.
+typedef struct {
+    Daemon daemon;
+    const Config *config, *edited;
+    Strings hosts;
+} Site;
+
+typedef struct {
+    Page *page;
+    const char *pattern;
+    bool with_defaults, alone;
+    Vec(Site) sites;
+    Map site_ids, row_of;
+    Vec(KnobRow *) rows;
+} Survey;
+
+static Value daemon_value(const Cell *cell)
+{
+    return value_string(daemon_name(((const KnobRow *)cell->data)->daemon));
+}
+
+static void show_name(const Cell *cell, Line *line)
+{
+    const KnobRow *row = cell->data;
+    line_add(line, row->changed ? ROLE_STAGED : row->set ? ROLE_TEXT : ROLE_MUTED, row->name);
+}
+
+static void show_value(const Cell *cell, Line *line)
+{
+    enum { LONGEST_BEFORE = 12 };
+    const KnobRow *row = cell->data;
+    if (!row->changed || (row->value && strlen(row->value) <= LONGEST_BEFORE))
+        line_add(line, row->set ? ROLE_TEXT : ROLE_MUTED, row->value);
+    if (row->changed)
+        line_format(line, ROLE_STAGED, "%s→ %s", line->count ? " " : "",
+                    row->staged ? row->staged : "(unset)");
+}
+
+static void show_source(const Cell *cell, Line *line)
+{
+    line_add(line, ROLE_MUTED, ((const KnobRow *)cell->data)->origin);
+}
+
+static const Column columns[] = {
+    {"name", "KNOB", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, name), .show = show_name},
+    {"value", "VALUE", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, value), .show = show_value},
+    {"raw", "RAW", HIDDEN, FORMAT_TEXT, FIELD(KnobRow, raw)},
+    {"staged", "STAGED", HIDDEN, FORMAT_TEXT, FIELD(KnobRow, staged)},
+    {"daemon", "DAEMON", HIDDEN, FORMAT_TEXT, .value = daemon_value},
+    {"on", "ON", ESSENTIAL, FORMAT_HOST, FIELD(KnobRow, where)},
+    {"source", "FROM", USEFUL, FORMAT_TEXT, FIELD(KnobRow, source), .show = show_source},
+    {"default", "DEFAULT", EXTRA, FORMAT_TEXT, FIELD(KnobRow, fallback), .role = ROLE_MUTED},
+    {"help", "MEANING", EXTRA, FORMAT_TEXT, FIELD(KnobRow, help), .role = ROLE_MUTED},
+};
+
+static const char *command(const Cell *cell, Action action)
+{
+    const KnobRow *row = cell->data;
+    const char *raw = row->changed ? row->staged : row->raw;
+    return command_on_knob(cell->arena, action == ACTION_OPEN ? ACTION_EDIT : action, row->target,
+                           row->name, raw ? raw : "");
+}
+
+static const char *note(const Cell *cell)
+{
+    const KnobRow *row = cell->data;
+    if (!row->help)
+        return "No daemon's scheduling reads this itself.";
+    return arena_format(cell->arena, "%s (default: %s)", row->help,
+                        row->fallback ? row->fallback : "none");
+}
+
+static const RowType knob_rows = {"knob", COLUMNS(columns), .command = command, .note = note};
+
+static void add_host(Survey *survey, Daemon daemon, const char *host, const DaemonPolicy *policy,
+                     const DaemonPolicy *edited)
+{
+    uint64_t key = hash_mix(hash_mix(daemon, (uintptr_t)policy->config), (uintptr_t)edited->config);
+    uint32_t id = map_number(&survey->site_ids, key);
+    if (id == survey->sites.count)
+        vec_push(&survey->sites, (Site){daemon, policy->config, .edited = edited->config});
+    vec_push(&survey->sites.at[id].hosts, host);
+}
+
+static void find_sites(Survey *survey, const Pool *pool, const Policy *edited)
+{
+    const Policy *policy = pool->policy;
+    add_host(survey, DAEMON_NEGOTIATOR, "negotiator", &policy->negotiator->daemon,
+             &edited->negotiator->daemon);
+    if (survey->alone)
+        return;
+    for (Id id = 0; id < policy->schedds.count; id++)
+        add_host(survey, DAEMON_SCHEDD, pool->schedds.at[id].name, &policy->schedds.at[id]->daemon,
+                 &edited->schedds.at[id]->daemon);
+    for (Id id = 0; id < policy->startds.count; id++)
+        add_host(survey, DAEMON_STARTD, pool->machines.at[id].name, &policy->startds.at[id]->daemon,
+                 &edited->startds.at[id]->daemon);
+}
+
+static const char *place(Arena *arena, const Macro *macro, bool brief)
+{
+    if (!macro || !macro->file)
+        return macro ? "default" : NULL;
+    const char *slash = brief ? strrchr(macro->file, '/') : NULL,
+               *file = slash ? slash + 1 : macro->file;
+    return macro->line ? arena_format(arena, "%s:%d", file, macro->line)
+                       : arena_string(arena, file);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_mix(hash, text ? hash_string(text) : 0);
+}
+
+static KnobRow describe_knob(Survey *survey, const Site *site, const char *name)
+{
+    Page *page = survey->page;
+    Daemon daemon = survey->alone ? DAEMON_NONE : site->daemon;
+    const Macro *macro = config_find(site->config, daemon, name);
+    const Macro *edited = config_find(site->edited, daemon, name);
+    const Knob *knob = knob_find(name);
+    KnobRow row = {
+        .daemon = site->daemon,
+        .name = page_string(page, name),
+        .value = macro ? config_expand(site->config, daemon, macro->raw, &page->arena) : NULL,
+        .raw = macro ? page_string(page, macro->raw) : NULL,
+        .source = place(&page->arena, macro, false),
+        .origin = place(&page->arena, macro, true),
+        .fallback = knob ? knob->fallback : NULL,
+        .help = knob ? knob->help : NULL,
+        .set = macro && macro->file,
+        .changed =
+            hash_text(0, macro ? macro->raw : NULL) != hash_text(0, edited ? edited->raw : NULL),
+    };
+    row.staged = row.changed && edited ? page_string(page, edited->raw) : NULL;
+    return row;
+}
+
+static void add_knob(Survey *survey, const Site *site, const char *name, Map *seen)
+{
+    uint64_t key = hash_nocase(name, strlen(name));
+    bool is_new;
+    map_insert(seen, key, &is_new);
+    if (!is_new || (survey->pattern && fnmatch(survey->pattern, name, FNM_CASEFOLD) != 0))
+        return;
+    KnobRow row = describe_knob(survey, site, name);
+    key =
+        hash_text(hash_text(hash_text(hash_mix(key, row.daemon), row.raw), row.value), row.staged);
+    MapEntry *entry = map_insert(&survey->row_of, key, NULL);
+    if (!entry->pointer) {
+        entry->pointer = page_keep(survey->page, &row);
+        vec_push(&survey->rows, (KnobRow *)entry->pointer);
+    }
+    KnobRow *shared = entry->pointer;
+    if (hash_text(0, shared->source) != hash_text(0, row.source))
+        shared->origin = "each host's";
+    vec_each(host, &site->hosts)
+        vec_push(&shared->hosts, *host);
+}
+
+static void add_site(Survey *survey, const Site *site)
+{
+    Map seen = {0};
+    Macros macros = {0};
+    config_macros(site->config, &macros);
+    if (site->edited != site->config)
+        config_macros(site->edited, &macros);
+    vec_each(macro, &macros)
+        add_knob(survey, site, (*macro)->name, &seen);
+    size_t count;
+    const Knob *knobs = knob_table(&count);
+    for (size_t i = 0; i < count && survey->with_defaults; i++)
+        if (!strchr(knobs[i].name, '*') && (survey->alone || knobs[i].readers & site->daemon))
+            add_knob(survey, site, knobs[i].name, &seen);
+    vec_free(&macros);
+    map_free(&seen);
+}
+
+// A glob if one names just these machines, else a list of them.
+static const char *machines_target(const Pool *pool, const Strings *hosts, Arena *arena)
+{
+    Text text = {0};
+    const char *first = hosts->at[0];
+    size_t common = strlen(first), matched = 0;
+    vec_each(host, hosts) {
+        while (strncmp(*host, first, common) != 0)
+            common--;
+        text_format(&text, "%s%s", text.length ? "," : "", *host);
+    }
+    vec_each(machine, &pool->machines)
+        matched += !strncmp(machine->name, first, common);
+    const char *list = text_finish(&text, arena);
+    return hosts->count > 1 && matched == hosts->count
+               ? arena_format(arena, "%.*s*", (int)common, first)
+               : list;
+}
+
+static void name_hosts(KnobRow *row, const Pool *pool, Arena *arena)
+{
+    size_t count = row->hosts.count;
+    bool every_schedd = row->daemon == DAEMON_SCHEDD && count == pool->schedds.count;
+    row->target = every_schedd ? "schedd" : machines_target(pool, &row->hosts, arena);
+    if (every_schedd || count == 1)
+        row->where = row->target;
+    else
+        row->where =
+            format_count(arena, count, row->daemon == DAEMON_SCHEDD ? "schedd" : "machine");
+}
+
+// What is set comes before the defaults.
+static int compare_knobs(const void *left, const void *right)
+{
+    const KnobRow *a = *(KnobRow *const *)left, *b = *(KnobRow *const *)right;
+    int order = COMPARE(b->set, a->set);
+    order = order ? order : COMPARE(a->daemon, b->daemon);
+    order = order ? order : strcasecmp(a->name, b->name);
+    return order ? order : strverscmp(a->hosts.at[0], b->hosts.at[0]);
+}
+
+static bool no_such_knob(Page *page, const Desk *desk, const char *name, Error *error)
+{
+    Strings knobs = {0};
+    vocabulary_knobs(desk_edited_pool(desk), &page->arena, &knobs);
+    error_set(error, "%s is not set%s", name,
+              knob_find(name) ? "" : suggest_nearest(&page->arena, name, &knobs));
+    vec_free(&knobs);
+    return false;
+}
+
+static bool build(Page *page, Desk *desk, Error *error)
+{
+    const Pool *pool = page->model->pool;
+    Table *table = &page_table(page, &knob_rows)->table;
+    Survey survey = {page, query_argument(&page->query, 0),
+                     .alone = desk->session->source.kind == SOURCE_CONFIG};
+    survey.with_defaults =
+        page->query.view == &policy_view || (survey.pattern && !strchr(survey.pattern, '*'));
+    find_sites(&survey, pool, desk_edited_pool(desk)->policy);
+    vec_each(site, &survey.sites) {
+        add_site(&survey, site);
+        vec_free(&site->hosts);
+    }
+    vec_sort(&survey.rows, compare_knobs);
+    vec_each(each, &survey.rows) {
+        KnobRow *row = *each;
+        name_hosts(row, pool, &page->arena);
+        table_add(table,
+                  (Row){.key = hash_text(hash_string(row->name), row->hosts.at[0]), .data = row});
+        vec_free(&row->hosts);
+    }
+    vec_free(&survey.rows);
+    vec_free(&survey.sites);
+    map_free(&survey.site_ids);
+    map_free(&survey.row_of);
+    table->empty = "The config sets nothing.";
+    return table->rows.count || !survey.pattern || no_such_knob(page, desk, survey.pattern, error);
+}
+
+const View policy_view = {"policy", .build = build};
+const View config_view = {"config", .build = build};

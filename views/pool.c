@@ -1,0 +1,217 @@
+// The pool at a glance: resources, the queue, recent history, a map of machines, and events.
+#include <math.h>
+
+#include "core/base/hash.h"
+#include "views/chart.h"
+#include "views/events.h"
+#include "views/format.h"
+#include "views/heat.h"
+#include "views/resources.h"
+#include "views/views.h"
+
+enum { TEXT_EVENTS = 10 };
+
+// A resource, or the queue: running jobs are in use.
+typedef struct {
+    const char *name;
+    double total, in_use, idle, stranded, held;
+    bool is_memory;
+} Meter;
+
+static void show_meter(const Cell *cell, Line *line)
+{
+    const Meter *meter = cell->data;
+    Segment segments[] = {
+        {meter->in_use, ROLE_USED, GLYPH_USED},
+        {meter->stranded, ROLE_WARNING, GLYPH_LENT},
+        {meter->held, ROLE_BAD, GLYPH_LENT},
+        {meter->idle, ROLE_FREE, GLYPH_FREE},
+    };
+    chart_bar(line, cell->width, meter->total, segments, COUNT_OF(segments));
+}
+
+static void show_amount(const Cell *cell, Line *line, double amount, Role role)
+{
+    const Meter *meter = cell->data;
+    if (!isnan(amount))
+        line_add(line, amount > 0 ? role : ROLE_MUTED,
+                 (meter->is_memory ? format_memory : format_amount)(cell->arena, amount));
+}
+
+static void show_total(const Cell *cell, Line *line)
+{
+    show_amount(cell, line, ((const Meter *)cell->data)->total, ROLE_TEXT);
+}
+
+static void show_in_use(const Cell *cell, Line *line)
+{
+    show_amount(cell, line, ((const Meter *)cell->data)->in_use, ROLE_USED);
+}
+
+static void show_idle(const Cell *cell, Line *line)
+{
+    show_amount(cell, line, ((const Meter *)cell->data)->idle, ROLE_TEXT);
+}
+
+static void show_stranded(const Cell *cell, Line *line)
+{
+    show_amount(cell, line, ((const Meter *)cell->data)->stranded, ROLE_WARNING);
+}
+
+static const Column meter_columns[] = {
+    {"name", "", ESSENTIAL, FORMAT_TEXT, FIELD(Meter, name), .role = ROLE_TITLE},
+    {"use", "", ESSENTIAL, FORMAT_CHART, .show = show_meter},
+    {"total", "TOTAL", ESSENTIAL, FORMAT_AMOUNT, FIELD(Meter, total), .show = show_total},
+    {"in_use", "IN USE", ESSENTIAL, FORMAT_AMOUNT, FIELD(Meter, in_use), .show = show_in_use},
+    {"idle", "IDLE", USEFUL, FORMAT_AMOUNT, FIELD(Meter, idle), .show = show_idle},
+    {"stranded", "STRANDED", USEFUL, FORMAT_AMOUNT, FIELD(Meter, stranded), .show = show_stranded},
+    {"held", "HELD", USEFUL, FORMAT_SPARSE, FIELD(Meter, held), .role = ROLE_BAD},
+};
+
+static const RowType meter_rows = {"resource", COLUMNS(meter_columns)};
+
+// The least cores and memory that any idle job asks for.
+static Amounts smallest_request(const Pool *pool)
+{
+    double cpus = INFINITY, memory = INFINITY;
+    Eval eval = pool_eval(pool);
+    const Job *last = NULL;
+    vec_each(job, &pool->jobs) {
+        if (job->status != JOB_IDLE || (last && last->ad == job->ad))
+            continue;
+        cpus = fmin(cpus, value_number_or(eval_in_ad(&eval, job->ad, NAME_RequestCpus), 1));
+        memory = fmin(memory, value_number_or(eval_in_ad(&eval, job->ad, NAME_RequestMemory), 1));
+        last = job;
+    }
+    eval_free(&eval);
+    return (Amounts){{[RESOURCE_CPUS] = last ? fmax(cpus, 1) : 1,
+                      [RESOURCE_MEMORY] = last ? fmax(memory, 1) : 1}};
+}
+
+// What is free on slots that are closed, or have too few cores or too little memory for any job.
+static double stranded_on(const Pool *pool, Id machine, size_t resource, const Amounts *smallest)
+{
+    double stranded = 0;
+    machine_each_slot(id, pool, machine) {
+        const Slot *slot = &pool->slots.at[id];
+        const double *has = slot->amounts.of;
+        if (!slot_is_claimed(slot) && !slot->backfill &&
+            (pool->machines.at[machine].drain || slot->state == STATE_OWNER ||
+             has[RESOURCE_CPUS] < smallest->of[RESOURCE_CPUS] ||
+             has[RESOURCE_MEMORY] < smallest->of[RESOURCE_MEMORY]))
+            stranded += has[resource];
+    }
+    return stranded;
+}
+
+static Meter measure_resource(const Pool *pool, const char *label, Name name,
+                              const Amounts *smallest)
+{
+    Meter meter = {label, .held = NAN, .is_memory = name == NAME_Memory};
+    for (Id machine = 0; machine < pool->machines.count; machine++) {
+        size_t resource = hardware_resource(pool->machines.at[machine].hardware, name);
+        if (resource == NO_RESOURCE)
+            continue;
+        MachineUse use = machine_use(pool, machine);
+        meter.total += use.total.of[resource];
+        meter.in_use += use.used.of[resource];
+        meter.stranded += fmin(use.total.of[resource] - use.used.of[resource],
+                               stranded_on(pool, machine, resource, smallest));
+    }
+    meter.idle = meter.total - meter.in_use - meter.stranded;
+    return meter;
+}
+
+static Meter measure_queue(const Pool *pool)
+{
+    Meter meter = {"jobs", .stranded = NAN};
+    vec_each(job, &pool->jobs) {
+        meter.idle += job->status == JOB_IDLE;
+        meter.held += job->status == JOB_HELD;
+        meter.in_use += job->status == JOB_RUNNING || job->status == JOB_TRANSFERRING ||
+                        job->status == JOB_SUSPENDED;
+    }
+    meter.total = meter.in_use + meter.idle + meter.held;
+    return meter;
+}
+
+static void add_meters(Page *page)
+{
+    Table *table = &page_table(page, &meter_rows)->table;
+    const Pool *pool = table->pool;
+    Amounts smallest = smallest_request(pool);
+    Meter meters[] = {
+        measure_resource(pool, "cores", NAME_Cpus, &smallest),
+        measure_resource(pool, "memory", NAME_Memory, &smallest),
+        measure_resource(pool, "gpus", NAME_GPUs, &smallest),
+        measure_queue(pool),
+    };
+    for (const Meter *meter = meters; meter < meters + COUNT_OF(meters); meter++)
+        if (meter->total > 0 || query_is_flat(&page->query))
+            table_add(table,
+                      (Row){.key = hash_string(meter->name), .data = page_keep(page, meter)});
+}
+
+typedef struct {
+    const char *name, *latest;
+    double *values, scale;
+    size_t count;
+    Role role;
+} Series;
+
+static void show_series(const Cell *cell, Line *line)
+{
+    const Series *series = cell->data;
+    chart_sparkline(line, cell->width, series->scale, series->values, series->count, series->role);
+}
+
+static const Column series_columns[] = {
+    {"name", "", ESSENTIAL, FORMAT_TEXT, FIELD(Series, name), .role = ROLE_TITLE},
+    {"history", "", ESSENTIAL, FORMAT_CHART, .show = show_series},
+    {"latest", "", USEFUL, FORMAT_TEXT, FIELD(Series, latest), .role = ROLE_MUTED},
+};
+
+static const RowType series_rows = {"series", COLUMNS(series_columns)};
+
+static void add_history(Page *page, const Session *session)
+{
+    size_t count = session->samples.count;
+    Table *table = &page_table(page, &series_rows)->table;
+    Series all[] = {
+        {"use", .role = ROLE_USED}, {"starts", .role = ROLE_GOOD}, {"evicts", .role = ROLE_BAD}};
+    table->untitled = true;
+    for (size_t which = 0; count && which < COUNT_OF(all); which++) {
+        Series *series = &all[which];
+        series->values = arena_new(&page->arena, double, series->count = count);
+        for (size_t i = 0; i < count; i++) {
+            const Sample *sample = &session->samples.at[i];
+            double values[] = {100 * sample->cores_in_use / fmax(1, sample->cores),
+                               (double)sample->starts, (double)sample->evictions};
+            series->values[i] = values[which];
+            series->scale = which ? fmax(series->scale, values[which]) : 100;
+        }
+        series->latest =
+            which ? arena_format(&page->arena, "%.0f last cycle, peak %.0f",
+                                 series->values[count - 1], series->scale)
+                  : arena_format(&page->arena, "%.0f%% of cores", series->values[count - 1]);
+        table_add(table, (Row){.key = which, .data = page_keep(page, series)});
+    }
+}
+
+static bool build(Page *page, Desk *desk, Error *error)
+{
+    (void)error;
+    const char *heat = query_option(&page->query, "--heat");
+    bool in_console = page->query.medium == MEDIUM_CONSOLE;
+    add_meters(page);
+    add_history(page, desk->session);
+    heat_add_map(page, heat ? !strcmp(heat, "group")
+                            : page->model->pool->policy->negotiator->group_count > 1);
+    Part *events =
+        events_add_recent(page, desk->session, in_console ? SESSION_RECENT_EVENTS : TEXT_EVENTS);
+    if (in_console)
+        page->table = &events->table;
+    return true;
+}
+
+const View pool_view = {"pool", .build = build};
