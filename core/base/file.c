@@ -112,9 +112,3 @@ void folder_list(Arena *arena, const char *path, Strings *paths)
     if (paths->count > first)
         qsort(paths->at + first, paths->count - first, sizeof *paths->at, string_order);
 }
-
-const char *path_base(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}

@@ -23,5 +23,3 @@ bool file_exists(const char *path);
 bool folder_exists(const char *path);
 // Appends the paths of a folder's entries in byte order, less hidden ones; none if it is missing.
 void folder_list(Arena *arena, const char *path, Strings *paths);
-// What follows the last slash.
-const char *path_base(const char *path);

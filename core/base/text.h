@@ -40,3 +40,5 @@ bool string_has_suffix_nocase(const char *string, const char *suffix);
 // For vec_sort on Strings.
 int string_order(const void *a, const void *b);
 int string_order_nocase(const void *a, const void *b);
+// What follows the last slash.
+const char *path_base(const char *path);

@@ -44,6 +44,7 @@ typedef struct {
     Resource resources[MAX_RESOURCES];
     size_t resource_count;
     Vec(Device) devices;
+    const Expr *within_limits; // the usual WithinResourceLimits, which a draining slot leaves out
     bool truncated; // it has more resources or devices than the limits above
     Map roles;
 } Hardware;

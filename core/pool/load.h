@@ -1,4 +1,4 @@
-// Turns ads into a pool's rows. In order: slots; the policy; jobs; pool_link_claims; accounts.
+// Turns ads into a pool's rows. In order: slots, schedds, the policy, jobs, claims, accounts.
 #pragma once
 
 #include "core/pool/pool.h"
@@ -7,11 +7,12 @@
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error);
 // Replaces the slots of a machine that has no claims with those of a startd that has just started.
 void pool_replace_slots(Pool *pool, Id machine, const Ads *ads);
-// Adds the schedds that the jobs name, so that they can be given policy.
+// Adds the schedds that the jobs and claims name, so that they can be given policy.
 void pool_load_schedds(Pool *pool, const Ads *jobs);
 bool pool_load_jobs(Pool *pool, const Ads *ads, Error *error);
 // Ties each claimed slot to its job, making a stand-in for a job whose ad was not read.
-void pool_link_claims(Pool *pool);
+// A job that stands twice is an error.
+bool pool_link_claims(Pool *pool, Error *error);
 // From `condor_userprio -long -modular`.
 void pool_load_accounts(Pool *pool, const Ads *ads);
 
@@ -19,3 +20,9 @@ void pool_load_accounts(Pool *pool, const Ads *ads);
 void pool_queue_cluster(Pool *pool, Id schedd, int32_t cluster, const Ads *procs);
 // "group.user@domain" or "user@domain". Without a `domain`, it is the one in the job's User.
 const char *job_submitter_name(Eval *eval, const Ad *job, const char *domain);
+// Notes that the job of the slot's claim has run there since `started`, and for how long it will.
+void pool_begin_activation(Pool *pool, Eval *eval, Id slot, int64_t started);
+
+// The attributes that order a submitter's jobs, weightiest first.
+enum { JOB_PRIORITY_COUNT = 5 };
+extern const Name job_priority_names[JOB_PRIORITY_COUNT];

@@ -18,11 +18,13 @@ typedef struct {
 } Group;
 
 // One daemon's config.
-typedef struct {
+typedef struct DaemonPolicy DaemonPolicy;
+struct DaemonPolicy {
     const Config *config;
     const UserMaps *maps;
     bool guessed; // its config was not to be had
-} DaemonPolicy;
+    void (*release)(DaemonPolicy *daemon);
+};
 
 // Expressions that are not set are NULL.
 typedef struct {
@@ -52,7 +54,10 @@ typedef enum {
     PERIODIC_COUNT
 } Periodic;
 
-typedef struct {
+// The default on any access point with 10 GB of memory or more.
+#define USUAL_MAX_JOBS_RUNNING 10000
+
+struct ScheddPolicy {
     DaemonPolicy daemon;
     SubmitPolicy *submit;
     const char *domain; // of its submitters; NULL to take each job's own
@@ -60,12 +65,12 @@ typedef struct {
     Exprs periodic[PERIODIC_COUNT];
     bool use_slot_weight, claim_leftovers, reuse_considers_limits;
     double max_running, periodic_interval, claim_timeout;
-} ScheddPolicy;
+};
 
 // For the slots of one SlotID.
 typedef struct {
     const Ad *advertised; // what edits have changed since the slot's ad was made
-    const Ad *internal;   // PREEMPT and its kin
+    const Ad *internal;   // all that the config gives, PREEMPT and its kin too
     const Expr *modify_request[FIRST_CUSTOM_RESOURCE];
 } SlotPolicy;
 
@@ -92,7 +97,8 @@ struct Policy {
     Vec(const ScheddPolicy *) schedds; // by Id
     Vec(const StartdPolicy *) startds; // by machine
     Vec(SiteFile) files;
-    Vec(const DaemonPolicy *) owned;
+    Vec(DaemonPolicy *) owned;
+    Store *store; // of the slot policies' ads
     Arena arena;
 };
 
@@ -102,7 +108,9 @@ const Policy *policy_retain(const Policy *policy);
 void policy_release(const Policy *policy); // NULL-safe
 
 // Copies the text. Daemons that are set afterwards see it.
-void policy_set_file(Policy *policy, const char *name, const char *text);
+void policy_set_file(Policy *policy, const char *path, const char *text);
+// NULL if there is none.
+const SiteFile *policy_find_file(const Policy *policy, const char *path);
 FileSupplier policy_files(const Policy *policy);
 
 // These retain the config, and fail where the daemon would refuse it.
@@ -116,11 +124,20 @@ void policy_share_startd(Policy *policy, Id machine, const StartdPolicy *startd)
 // What a machine's ads reveal of its config, for one whose own was not to be had. Release it.
 Config *startd_config_from_ads(const Pool *pool, Id machine);
 
+// False only of a value that is false whatever the slot, the job and the time.
+bool can_be_true(Value value);
+
 // The group that a submitter's jobs count against.
 Id policy_group_of(const NegotiatorPolicy *negotiator, const char *submitter);
 // NO_ID if there is none of that name, in any letter case.
 Id policy_find_group(const NegotiatorPolicy *negotiator, const char *name);
-double policy_limit(const NegotiatorPolicy *negotiator, const char *limit);
+// The size of a concurrency limit. `configured` tells whether it has a knob of its own.
+double policy_limit(const NegotiatorPolicy *negotiator, const char *limit, bool *configured);
 // The account's factor, or the one that it will be given.
 double policy_factor(const NegotiatorPolicy *negotiator, const Account *account);
-const SlotPolicy *policy_of_slot(const Policy *policy, const Slot *slot);
+
+static inline const SlotPolicy *policy_of_slot(const Policy *policy, const Slot *slot)
+{
+    const StartdPolicy *startd = policy->startds.at[slot->machine];
+    return &startd->slots[slot->number < startd->slot_count ? slot->number : 0];
+}

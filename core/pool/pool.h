@@ -5,6 +5,7 @@
 #include "core/pool/hardware.h"
 
 typedef struct Policy Policy;
+typedef struct ScheddPolicy ScheddPolicy;
 
 typedef uint32_t Id;
 #define NO_ID UINT32_MAX
@@ -50,6 +51,7 @@ typedef struct {
     const char *limits;            // its concurrency limits, or NULL
     const char *group;             // RemoteGroup, or NULL
     const char *negotiating_group; // RemoteNegotiatingGroup, or NULL
+    const char *grounds;           // on which it may preempt, in a few words, or NULL
     Id account, schedd, job;       // the schedd and the job may be NO_ID
     bool names_group;              // the job set AccountingGroup
     bool autoregroup;
@@ -57,6 +59,8 @@ typedef struct {
     double reuse_rank; // the least RANK of a job that the schedd would run on it next
     int64_t since;
 } Claim;
+
+#define NO_CLAIM ((Claim){.account = NO_ID, .schedd = NO_ID, .job = NO_ID})
 
 // Why a job has to leave its slot.
 typedef enum {
@@ -70,6 +74,7 @@ typedef enum {
 
 // A job's stay on a slot.
 typedef struct {
+    const ScheddPolicy *shadow; // a job's shadow keeps the config that it started with
     int64_t started;
     int64_t suspended_for; // not counting a suspension that is still going on
     int64_t vacate_time;   // MachineMaxVacateTime, as pledged at the start
@@ -140,6 +145,9 @@ typedef struct {
     int32_t next_cluster;
 } Schedd;
 
+// The real priority of a submitter that has used nothing.
+#define BEST_PRIORITY 0.5
+
 // A submitter as the accountant knows it: "physics.ann@example.org".
 typedef struct {
     const char *name;
@@ -159,7 +167,7 @@ typedef struct {
 // A batch of jobs that a scenario submits again and again.
 typedef struct {
     const char *path, *owner;
-    const Ads *jobs; // empty if the schedd refuses them
+    Ads jobs; // owned by the policy; empty if the schedd refuses them
     Id schedd;
     double mean_interval;
     int64_t next;

@@ -4,6 +4,9 @@
 
 #include "core/pool/pool.h"
 
+// How far attributes that are worked out by evaluation may lead to more of the same.
+enum { SLOT_RECORD_MAX_DEPTH = 2 };
+
 typedef struct {
     Record record;
     const Pool *pool;
@@ -38,10 +41,20 @@ void overlay_set(Overlay *overlay, Name name, Value value);
 // An integer if the amount is whole, as HTCondor writes amounts.
 Value value_of_amount(double amount);
 
+// A count or a duration from an expression, cut to between 0 and INT32_MAX.
+int64_t whole_number(double number);
+
 // Append the whole ad as it now stands, unevaluated and sorted by name.
 void slot_attributes(const SlotRecord *slot, Attributes *attributes);
 void job_attributes(const JobRecord *job, Arena *scratch, Attributes *attributes);
+// The same for any record, whose attributes are among the known names and those of `ads`.
+void record_attributes(const Record *record, const Ad *const *ads, size_t ad_count, Arena *scratch,
+                       Attributes *attributes);
 
+// Whether the slot's resources are in use, as opposed to on offer.
+bool slot_holds_resources(const Slot *slot);
+// The nested ad that describes a device; undefined if the machine gives none.
+Value device_properties(const SlotRecord *record, const Device *device);
 // What a slot advertises: a backfill slot does not offer what primary slots are using.
 Amounts slot_offered(const Pool *pool, const Slot *slot, DeviceSet *devices);
 // The devices of a machine's primary slots that are claimed.

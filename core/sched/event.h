@@ -60,6 +60,8 @@ typedef struct {
     double quota, allocated; // of the group whose turn it is
     double priority, share;  // of the submitter whose turn it is; the share is a fraction
     size_t count;
+    SlotKey equal; // of a match: a slot that would have done just as well
+    uint64_t autocluster; // of the jobs that a match or a rejection is about
 } Event;
 
 typedef Vec(Event) Events;

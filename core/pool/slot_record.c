@@ -1,0 +1,155 @@
+// The order in which a slot's attributes are looked for: its state, what it shows of other slots
+// and of its job, edited policy, and last the ad that was read.
+#include <ctype.h>
+
+#include "core/pool/policy.h"
+#include "core/pool/slot_state.h"
+
+#define CHILD_PREFIX "Child"
+#define SLOT_PREFIX "slot"
+
+static bool is_listed(const Ids *names, Name name)
+{
+    vec_each(listed, names)
+        if (*listed == name)
+            return true;
+    return false;
+}
+
+static Value evaluate_on(const SlotRecord *record, Id other, Name name)
+{
+    if (record->depth >= SLOT_RECORD_MAX_DEPTH)
+        return value_undefined();
+    SlotRecord view = slot_record_internal(record->pool, other, record->eval);
+    view.depth = record->depth + 1;
+    return eval_attribute(record->eval, name, &view.record, NULL);
+}
+
+// ChildCpus and its kin: a partitionable slot's list of one attribute of each dynamic slot.
+static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Name name,
+                       Arena *scratch, Value *value)
+{
+    const Pool *pool = record->pool;
+    const Slot *slot = record->slot;
+    if (slot->kind == SLOT_STATIC || !string_has_prefix_nocase(name_text(name), CHILD_PREFIX))
+        return false;
+    Name listed = name_of(name_text(name) + strlen(CHILD_PREFIX));
+    if (!ad_find(slot->ad, name) && !is_listed(&startd->child_attributes, listed))
+        return false;
+    *value = value_undefined();
+    if (slot->kind == SLOT_DYNAMIC)
+        return true;
+    Vec(Value) items = {0};
+    for (Id id = slot->next; id != NO_ID && pool->slots.at[id].kind == SLOT_DYNAMIC;
+         id = pool->slots.at[id].next)
+        vec_push(&items, evaluate_on(record, id, listed));
+    *value = value_list(scratch, items.at, items.count);
+    vec_free(&items);
+    return true;
+}
+
+// Reads "12_" and moves past it.
+static bool take_number(const char **text, unsigned long *number)
+{
+    char *end;
+    unsigned long read = strtoul(*text, &end, 10);
+    if (!isdigit((unsigned char)**text) || *end != '_')
+        return false;
+    *number = read;
+    *text = end + 1;
+    return true;
+}
+
+// slot2_Activity and slot1_4_State, from STARTD_SLOT_ATTRS.
+static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *startd, Name name,
+                              Value *value)
+{
+    const char *text = name_text(name);
+    unsigned long number, child_number = 0;
+    if (!string_has_prefix_nocase(text, SLOT_PREFIX))
+        return false;
+    text += strlen(SLOT_PREFIX);
+    if (!take_number(&text, &number))
+        return false;
+    take_number(&text, &child_number);
+    Name shared = name_of(text);
+    bool seen_shared = startd->daemon.guessed && ad_find(record->slot->ad, name);
+    if (!seen_shared && !is_listed(&startd->shared_attributes, shared))
+        return false;
+    *value = value_undefined();
+    machine_each_slot(id, record->pool, record->slot->machine) {
+        const Slot *other = &record->pool->slots.at[id];
+        if (other->number == number && other->child_number == child_number)
+            *value = evaluate_on(record, id, shared);
+    }
+    return true;
+}
+
+// What STARTD_JOB_ATTRS copies from the job.
+static bool copied_attribute(const SlotRecord *record, const StartdPolicy *startd, Name name,
+                             Arena *scratch, Value *value)
+{
+    const Slot *slot = record->slot;
+    if (slot->activation.as_read || !is_listed(&startd->job_attributes, name))
+        return false;
+    *value = value_undefined();
+    if (slot->claim.job != NO_ID) {
+        JobRecord job = job_record(record->pool, slot->claim.job);
+        if (!job.record.find(&job.record, name, scratch, value))
+            *value = value_undefined();
+    }
+    return true;
+}
+
+static bool computed_attribute(const SlotRecord *record, Name name, Arena *scratch, Value *value)
+{
+    if (name < KNOWN_NAME_COUNT && slot_state_attribute(record, name, scratch, value))
+        return true;
+    const StartdPolicy *startd = record->pool->policy->startds.at[record->slot->machine];
+    int initial = tolower((unsigned char)name_text(name)[0]);
+    return slot_resource_attribute(record, name, scratch, value) ||
+           (initial == 'c' && child_list(record, startd, name, scratch, value)) ||
+           (initial == 's' && sibling_attribute(record, startd, name, value)) ||
+           copied_attribute(record, startd, name, scratch, value);
+}
+
+static bool find(const Record *base, Name name, Arena *scratch, Value *value)
+{
+    const SlotRecord *record = (const SlotRecord *)base;
+    if (computed_attribute(record, name, scratch, value))
+        return value->type != VALUE_UNDEFINED;
+    const SlotPolicy *policy = policy_of_slot(record->pool->policy, record->slot);
+    const Value *found = ad_find(policy->advertised, name);
+    if (!found)
+        found = ad_find(record->slot->ad, name);
+    // An ad that was read while the slot was unavailable has neither half of its Requirements.
+    if (!found && (record->internal || name == NAME_Start))
+        found = ad_find(policy->internal, name);
+    const Expr *limits = record->pool->machines.at[record->slot->machine].hardware->within_limits;
+    if (found)
+        *value = *found;
+    else if (name == NAME_WithinResourceLimits && limits)
+        *value = expr_as_value(limits);
+    else
+        return false;
+    return true;
+}
+
+SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval)
+{
+    return (SlotRecord){{find}, pool, &pool->slots.at[slot], eval, false, 0};
+}
+
+SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval)
+{
+    SlotRecord record = slot_record(pool, slot, eval);
+    record.internal = true;
+    return record;
+}
+
+void slot_attributes(const SlotRecord *slot, Attributes *attributes)
+{
+    const SlotPolicy *policy = policy_of_slot(slot->pool->policy, slot->slot);
+    const Ad *ads[] = {slot->slot->ad, policy->advertised, policy->internal};
+    record_attributes(&slot->record, ads, COUNT_OF(ads), &slot->eval->scratch, attributes);
+}

@@ -1,0 +1,129 @@
+#include "core/sched/autocluster.h"
+
+#include "core/base/hash.h"
+#include "core/sched/state.h"
+
+typedef struct {
+    Ids *significant;
+    Ids unscoped; // read from the job only if a slot lacks them
+} Found;
+
+static void add_references(Engine *engine, const Expr *expr, Found *found)
+{
+    if (!expr)
+        return;
+    const Reads *reads = reads_of(&engine->reads, expr);
+    for (size_t i = 0; i < reads->reference_count; i++) {
+        const Reference *reference = &reads->references[i];
+        if (reference->scope != SCOPE_MY)
+            names_add(reference->scope == SCOPE_TARGET ? found->significant : &found->unscoped,
+                      reference->name);
+    }
+}
+
+static void add_slot_references(Engine *engine, Found *found)
+{
+    Map seen = {0};
+    Attributes expressions = {0};
+    vec_each(slot, &engine->pool->slots) {
+        if (slot->kind == SLOT_GONE)
+            continue;
+        const Ad *edited = policy_of_slot(engine->pool->policy, slot)->advertised;
+        ad_new_expressions(slot->ad, &seen, &expressions);
+        if (edited)
+            ad_new_expressions(edited, &seen, &expressions);
+    }
+    vec_each(attribute, &expressions)
+        add_references(engine, attribute->value.expr, found);
+    vec_free(&expressions);
+    map_free(&seen);
+}
+
+static bool some_slot_lacks(const Pool *pool, Name name)
+{
+    vec_each(slot, &pool->slots)
+        if (slot->kind != SLOT_GONE && !ad_find(slot->ad, name))
+            return true;
+    return false;
+}
+
+// Names that policy reads from claimed slots, which would put every job in a class of its own.
+static bool is_insignificant(const NegotiatorPolicy *negotiator, Name name)
+{
+    vec_each(listed, &negotiator->insignificant)
+        if (strcasecmp(*listed, name_text(name)) == 0)
+            return true;
+    return name == NAME_JobCurrentStartDate || name == NAME_TotalJobRunTime ||
+           name == NAME_RemoteUser || name == NAME_RemoteOwner || name == NAME_LastHeardFrom;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return COMPARE(*(const Name *)a, *(const Name *)b);
+}
+
+static void find_significant(Engine *engine)
+{
+    const NegotiatorPolicy *negotiator = engine->pool->policy->negotiator;
+    Ids read = {0};
+    Found found = {&read, {0}};
+    add_slot_references(engine, &found);
+    add_references(engine, negotiator->preemption_requirements, &found);
+    add_references(engine, negotiator->preemption_rank, &found);
+    add_references(engine, negotiator->pre_job_rank, &found);
+    add_references(engine, negotiator->post_job_rank, &found);
+    vec_each(name, &found.unscoped)
+        if (some_slot_lacks(engine->pool, *name))
+            names_add(&read, *name);
+    found.unscoped.count = 0;
+    add_references(engine, negotiator->job_constraint, &found);
+    vec_each(name, &found.unscoped)
+        names_add(&read, *name);
+
+    static const Name always[] = {NAME_Requirements, NAME_Rank, NAME_ConcurrencyLimits};
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        names_add(&read, always[i]);
+    vec_each(name, &read)
+        if (!is_insignificant(negotiator, *name))
+            vec_push(&engine->significant, *name);
+    vec_sort(&engine->significant, compare_names);
+    vec_free(&read);
+    vec_free(&found.unscoped);
+}
+
+void autoclusters_prepare(Engine *engine)
+{
+    Pool *pool = engine->pool;
+    find_significant(engine);
+    const Ids *names = &engine->significant;
+    uint64_t rule = hash_bytes(names->at, names->count * sizeof *names->at);
+    if (rule != pool->autocluster_rule)
+        vec_each(job, &pool->jobs)
+            job->autocluster = 0;
+    pool->autocluster_rule = rule;
+    vec_each(name, names)
+        vec_push(&engine->closure, *name);
+}
+
+// An attribute that is an expression brings in the job's own attributes that it reads.
+uint64_t autocluster_of(Engine *engine, Id id)
+{
+    Job *job = engine_job(engine, id);
+    if (job->autocluster)
+        return job->autocluster;
+    JobRecord record = job_record(engine->pool, id);
+    Ids *names = &engine->closure;
+    names->count = engine->significant.count;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        Value value;
+        if (!record.record.find(&record.record, names->at[i], &engine->eval.scratch, &value))
+            continue;
+        hash = hash_mix(hash + i, value_hash(value));
+        const Reads *reads = value.type == VALUE_EXPR ? reads_of(&engine->reads, value.expr) : NULL;
+        for (size_t n = 0; reads && n < reads->reference_count; n++)
+            if (reads->references[n].scope != SCOPE_TARGET)
+                names_add(names, reads->references[n].name);
+    }
+    return job->autocluster = hash | 1;
+}

@@ -1,0 +1,8 @@
+// Classes of jobs that matchmaking cannot tell apart, as the schedd forms them.
+#pragma once
+
+#include "core/sched/engine.h"
+
+// Finds the job attributes that slots and policy read, and drops classes made by other ones.
+void autoclusters_prepare(Engine *engine);
+uint64_t autocluster_of(Engine *engine, Id job);

@@ -1,0 +1,57 @@
+// Backfill slots use what primary slots own but are not using, and conflict once they are.
+#include "core/sched/startd.h"
+
+static uint16_t overdrawn(const Amounts *balance)
+{
+    uint16_t resources = 0;
+    for (size_t i = 0; i < MAX_RESOURCES; i++)
+        if (balance->of[i] < 0)
+            resources |= (uint16_t)(1U << i);
+    return resources;
+}
+
+static void add_amounts(Amounts *balance, const Slot *slot, double sign)
+{
+    for (size_t i = 0; i < MAX_RESOURCES; i++)
+        balance->of[i] += sign * slot->amounts.of[i];
+}
+
+static bool shares_device(const Slot *slot, const DeviceSet *primary)
+{
+    for (size_t i = 0; i < DEVICE_WORDS; i++)
+        if (slot->devices.bits[i] & primary->bits[i])
+            return true;
+    return false;
+}
+
+// Slots that hold a contested device give way first, then the rest in order, until enough is free.
+// A mark stays when the conflict passes, until there is another.
+void backfill_mark_conflicts(Engine *engine, Id machine)
+{
+    if (!engine->pool->machines.at[machine].has_backfill)
+        return;
+    DeviceSet primary = machine_primary_devices(engine->pool, machine);
+    Amounts balance = {0};
+    Ids contested = {0}, others = {0};
+    machine_each_slot(id, engine->pool, machine) {
+        const Slot *slot = engine_slot(engine, id);
+        if (slot_holds_resources(slot) && slot->backfill) {
+            add_amounts(&balance, slot, -1);
+            vec_push(shares_device(slot, &primary) ? &contested : &others, id);
+        } else if (slot_holds_resources(slot) && slot->kind == SLOT_STATIC) {
+            add_amounts(&balance, slot, -1);
+        } else if (!slot->backfill) {
+            // HTCondor takes a primary dynamic slot off a balance that already lacks it.
+            add_amounts(&balance, slot, slot->kind == SLOT_DYNAMIC ? 0 : 1);
+        }
+    }
+    bool conflict = overdrawn(&balance);
+    for (size_t i = 0; conflict && i < contested.count + others.count; i++) {
+        Slot *slot = engine_slot(engine, i < contested.count ? contested.at[contested.count - 1 - i]
+                                                             : others.at[i - contested.count]);
+        slot->conflicts = overdrawn(&balance);
+        add_amounts(&balance, slot, 1);
+    }
+    vec_free(&contested);
+    vec_free(&others);
+}

@@ -1,0 +1,89 @@
+#include "core/sched/inspect.h"
+
+#include "core/base/bitset.h"
+#include "core/sched/negotiation.h"
+
+static void list_candidates(const Negotiation *negotiation, Inspection *inspection, bool *listed)
+{
+    Vec(Candidate) rest = {0};
+    vec_each(candidate, &negotiation->shortlist.candidates)
+        vec_push(&rest, *candidate);
+    vec_push(&rest, *negotiation->choice);
+    vec_sort(&rest, candidate_compare);
+    static const Cause causes[ENTRY_COUNT] = {
+        [ENTRY_BY_PRIORITY] = CAUSE_PRIORITY, [ENTRY_BY_RANK] = CAUSE_RANK};
+    vec_each(candidate, &rest) {
+        Id slot = negotiation->offers.all.at[candidate->offer].slot;
+        listed[slot] = true;
+        vec_push(&inspection->candidates,
+                 (RankedSlot){pool_slot_key(negotiation->engine->pool, slot), causes[candidate->entry],
+                              candidate->pre_job_rank, candidate->job_rank, candidate->post_job_rank,
+                              candidate->preemption_rank});
+    }
+    vec_free(&rest);
+}
+
+// Runs the sieve again, on its own sets, to learn what it does with each offer.
+static void list_rejected(Negotiation *negotiation, const Event *event, Inspection *inspection,
+                          const bool *listed)
+{
+    const Offers *offers = &negotiation->offers;
+    Engine *engine = negotiation->engine;
+    Arena arena = {0};
+    Sieve sieve = {.blocks = arena_new(&arena, uint8_t, offers->all.count)};
+    for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
+        sieve.sets[entry] = arena_new(&arena, uint64_t, offers->words);
+    const Expr **culprits = arena_new(&arena, const Expr *, offers->all.count);
+    negotiation->matcher.culprits = culprits;
+    uint64_t random_state = engine->eval.random_state;
+    sieve_run(negotiation, negotiation->turn, &sieve);
+    engine->eval.random_state = random_state;
+    negotiation->matcher.culprits = NULL;
+
+    for (Id machine = 0; machine < engine->pool->machines.count; machine++) {
+        machine_each_slot(id, engine->pool, machine) {
+            Id offer = offers->of_slot[id];
+            RejectedSlot rejected = {pool_slot_key(engine->pool, id), BLOCK_NOT_OFFERED, NULL};
+            if (offer != NO_ID && bitset_has(offers->available, offer) &&
+                !bitset_has(offers->rolled_up, offer))
+                rejected.block = sieve.blocks[offer];
+            // It would do, were it not for what stopped the request or made the shortlist.
+            if (rejected.block == BLOCK_NONE)
+                rejected.block = event->block ? event->block : BLOCK_SHARE;
+            else if (rejected.block == BLOCK_JOB_REQUIREMENTS ||
+                     rejected.block == BLOCK_SLOT_REQUIREMENTS ||
+                     rejected.block == BLOCK_PREEMPTION_POLICY)
+                rejected.clause = culprits[offer];
+            if (!listed[id])
+                vec_push(&inspection->rejected, rejected);
+        }
+    }
+    arena_free(&arena);
+}
+
+Inspection engine_inspect(Engine *engine, const Event *event)
+{
+    Inspection inspection = {0};
+    Negotiation *negotiation = engine->negotiation;
+    Census census = negotiation ? negotiation->ledger.census : census_take(engine->pool);
+    vec_each(group, &census.groups)
+        vec_push(&inspection.groups, *group);
+    if (!negotiation)
+        census_free(&census);
+    if (!negotiation || !negotiation->request ||
+        (event->kind != EVENT_MATCH && event->kind != EVENT_REJECT))
+        return inspection;
+    bool *listed = mem_zeroed(engine->pool->slots.count, sizeof *listed);
+    if (negotiation->choice)
+        list_candidates(negotiation, &inspection, listed);
+    list_rejected(negotiation, event, &inspection, listed);
+    free(listed);
+    return inspection;
+}
+
+void inspection_free(Inspection *inspection)
+{
+    vec_free(&inspection->groups);
+    vec_free(&inspection->candidates);
+    vec_free(&inspection->rejected);
+}

@@ -1,0 +1,233 @@
+#include "core/sched/ledger.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "core/pool/ad_fields.h"
+#include "core/pool/records.h"
+#include "core/sched/queue.h"
+
+// The accountant's log keeps six decimal places.
+static double as_logged(double number)
+{
+    return number < 1e9 ? round(number * 1e6) / 1e6 : number;
+}
+
+void accounts_decay(Pool *pool)
+{
+    double elapsed = (double)(pool->now - pool->priorities_updated);
+    if (elapsed <= 0)
+        return;
+    double kept = pow(0.5, elapsed / pool->policy->negotiator->half_life);
+    vec_each(account, &pool->accounts)
+        account->real_priority = as_logged(
+            fmax(account->real_priority * kept + account->charged * (1 - kept), BEST_PRIORITY));
+    pool->priorities_updated = pool->now;
+}
+
+// The collector answers bucket by bucket from a table that doubles when it is four fifths full.
+uint64_t collector_position(const char *name, const char *suffix, size_t count)
+{
+    uint64_t buckets = 7, hash = 0;
+    while (count * 5 >= buckets * 4)
+        buckets = buckets * 2 + 1;
+    for (const char *c = name; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    for (const char *c = suffix; *c; c++)
+        hash = hash * 33 + (unsigned char)*c;
+    return hash % buckets;
+}
+
+void ledger_charge(Ledger *ledger, Id id, double weight)
+{
+    AccountFigures *account = &ledger->census.accounts.at[id];
+    GroupFigures *group = &ledger->census.groups.at[account->group];
+    account->in_use = fmax(account->in_use + weight, 0);
+    group->in_use = fmax(group->in_use + weight, 0);
+}
+
+static bool own_weight(Eval *eval, const Record *slot, double *weight)
+{
+    return value_to_number(eval_attribute(eval, NAME_SlotWeight, slot, NULL), weight);
+}
+
+double ledger_weigh(const Ledger *ledger, Eval *eval, const Record *slot)
+{
+    const NegotiatorPolicy *policy = ledger->policy;
+    double weight = 1;
+    if (!policy->use_slot_weights)
+        return 1;
+    if ((policy->force_slot_weight || !own_weight(eval, slot, &weight)) && policy->slot_weight)
+        weight = value_number_or(eval_expr(eval, policy->slot_weight, slot, NULL), 1);
+    return weight >= 0 ? weight : 1;
+}
+
+static bool passes(Eval *eval, const Expr *constraint, const Record *record)
+{
+    return !constraint || value_is_true(eval_expr(eval, constraint, record, NULL));
+}
+
+static void enter_slot(Ledger *ledger, Eval *eval, Id id)
+{
+    const NegotiatorPolicy *policy = ledger->policy;
+    SlotRecord record = slot_record(ledger->pool, id, eval);
+    const Slot *slot = record.slot;
+    SlotEntry *entry = &ledger->slots[id];
+    entry->weight = ledger_weigh(ledger, eval, &record.record);
+    entry->visible = passes(eval, policy->slot_constraint, &record.record);
+    if (!entry->visible)
+        return;
+    ledger->visible_slots++;
+    ledger->least_weight = fmin(ledger->least_weight, entry->weight);
+    if (passes(eval, policy->poolsize_constraint, &record.record)) {
+        ledger->census.pool_weight += entry->weight;
+        bool by_cores = !policy->use_slot_weights && slot->kind == SLOT_PARTITIONABLE;
+        ledger->whole_quota += by_cores ? slot->amounts.of[RESOURCE_CPUS] : entry->weight;
+    }
+    entry->charged = slot_is_claimed(slot) &&
+                     !(policy->discount_suspended && slot->activity == ACTIVITY_SUSPENDED);
+    if (entry->charged)
+        ledger_charge(ledger, slot->claim.account, entry->weight);
+    ledger_use_limits(ledger, slot->claim.limits);
+    ledger_use_limits(ledger, slot->waiting.limits);
+}
+
+// The schedd guesses the weight of the slot that an idle job will get, in whole numbers.
+static double idle_weight(const Pool *pool, Eval *eval, Id id)
+{
+    JobRecord job = job_record(pool, id);
+    const ScheddPolicy *schedd = pool->policy->schedds.at[job.job->schedd];
+    double cpus = fmax((double)field_integer(eval, job.job->ad, NAME_RequestCpus, 1), 1);
+    if (!schedd->use_slot_weight)
+        return cpus;
+    if (schedd->job_weight)
+        return trunc(value_number_or(eval_expr(eval, schedd->job_weight, &job.record, NULL), cpus));
+    Reference only;
+    if (!schedd->slot_weight ||
+        (expr_is_reference(schedd->slot_weight, &only) && only.name == NAME_Cpus))
+        return cpus;
+    Overlay slot = overlay_on(NULL);
+    overlay_set(&slot, NAME_Cpus, value_of_amount(cpus));
+    overlay_set(&slot, NAME_Memory,
+                value_integer(field_integer(eval, job.job->ad, NAME_RequestMemory, (int64_t)cpus * 1024)));
+    overlay_set(&slot, NAME_Disk,
+                value_integer(field_integer(eval, job.job->ad, NAME_RequestDisk, (int64_t)cpus * 1024)));
+    return trunc(value_number_or(eval_expr(eval, schedd->slot_weight, &slot.record, NULL), cpus));
+}
+
+static double running_weight(const Ledger *ledger, Eval *eval, const Job *job)
+{
+    const NegotiatorPolicy *policy = ledger->policy;
+    SlotRecord slot = slot_record(ledger->pool, job->slot, eval);
+    if (!ledger->pool->policy->schedds.at[job->schedd]->use_slot_weight)
+        return slot.slot->amounts.of[RESOURCE_CPUS];
+    double weight = ledger->slots[job->slot].weight;
+    if (!policy->use_slot_weights || policy->force_slot_weight)
+        weight = own_weight(eval, &slot.record, &weight) ? weight : 1;
+    return weight;
+}
+
+static void enter_job(Ledger *ledger, Eval *eval, Map *submitter_ids, Id id)
+{
+    const Job *job = &ledger->pool->jobs.at[id];
+    ledger->census.accounts.at[job->account].held += job->status == JOB_HELD;
+    bool idle = job->status == JOB_IDLE && job_is_matchable(job);
+    if (!idle && job->slot == NO_ID)
+        return;
+    size_t index = map_number(submitter_ids, submitter_key(job->schedd, job->account));
+    if (index == ledger->submitters.count)
+        vec_push(&ledger->submitters, (Submitter){.schedd = job->schedd, .account = job->account});
+    Submitter *submitter = &ledger->submitters.at[index];
+    if (idle) {
+        submitter->idle++;
+        submitter->idle_weight += idle_weight(ledger->pool, eval, id);
+    } else {
+        submitter->running++;
+        submitter->running_weight += running_weight(ledger, eval, job);
+    }
+}
+
+static bool is_heard(const Ledger *ledger, Eval *eval, const Submitter *submitter)
+{
+    const char *name = ledger->pool->accounts.at[submitter->account].name;
+    Value schedd = value_string(ledger->pool->schedds.at[submitter->schedd].name);
+    Overlay ad = overlay_on(NULL);
+    overlay_set(&ad, NAME_MyType, value_string("Submitter"));
+    overlay_set(&ad, NAME_Name, value_string(name));
+    overlay_set(&ad, NAME_ScheddName, schedd);
+    overlay_set(&ad, NAME_Machine, schedd);
+    overlay_set(&ad, NAME_IdleJobs, value_integer((int64_t)submitter->idle));
+    overlay_set(&ad, NAME_RunningJobs, value_integer((int64_t)submitter->running));
+    overlay_set(&ad, NAME_WeightedIdleJobs, value_real(submitter->idle_weight));
+    overlay_set(&ad, NAME_WeightedRunningJobs, value_real(submitter->running_weight));
+    return !name[strcspn(name, " \t\n")] &&
+           passes(eval, ledger->policy->submitter_constraint, &ad.record);
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    const Submitter *a = left, *b = right;
+    if (a->position != b->position)
+        return COMPARE(a->position, b->position);
+    return COMPARE(submitter_key(b->schedd, b->account), submitter_key(a->schedd, a->account));
+}
+
+static void enter_submitters(Ledger *ledger, Eval *eval)
+{
+    const Pool *pool = ledger->pool;
+    size_t heard = 0;
+    vec_each(submitter, &ledger->submitters) {
+        AccountFigures *account = &ledger->census.accounts.at[submitter->account];
+        GroupFigures *group = &ledger->census.groups.at[account->group];
+        account->idle += submitter->idle;
+        account->running += submitter->running;
+        group->idle += submitter->idle;
+        group->running += submitter->running;
+        if (!is_heard(ledger, eval, submitter))
+            continue;
+        double demand = ledger->policy->weighted_demand
+                            ? submitter->idle_weight + submitter->running_weight
+                            : (double)(submitter->idle + submitter->running);
+        account->demand += demand;
+        group->demand += demand;
+        submitter->position =
+            collector_position(pool->accounts.at[submitter->account].name,
+                               pool->schedds.at[submitter->schedd].name, ledger->submitters.count);
+        ledger->submitters.at[heard++] = *submitter;
+    }
+    ledger->submitters.count = heard;
+    vec_sort(&ledger->submitters, compare_positions);
+}
+
+void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)
+{
+    const NegotiatorPolicy *policy = pool->policy->negotiator;
+    *ledger = (Ledger){pool, policy, .least_weight = DBL_MAX};
+    for (size_t i = 0; i < policy->group_count; i++)
+        vec_push(&ledger->census.groups, (GroupFigures){0});
+    vec_each(account, &pool->accounts) {
+        double factor = policy_factor(policy, account);
+        vec_push(&ledger->census.accounts,
+                 (AccountFigures){.group = policy_group_of(policy, account->name),
+                                  .priority = account->real_priority * factor,
+                                  .factor = factor});
+    }
+    ledger->slots = arena_new(&ledger->arena, SlotEntry, pool->slots.count);
+    for (Id id = 0; id < pool->slots.count; id++)
+        if (pool->slots.at[id].kind != SLOT_GONE)
+            enter_slot(ledger, eval, id);
+    Map submitter_ids = {0};
+    for (Id id = 0; id < pool->jobs.count; id++)
+        enter_job(ledger, eval, &submitter_ids, id);
+    map_free(&submitter_ids);
+    enter_submitters(ledger, eval);
+}
+
+void ledger_close(Ledger *ledger)
+{
+    census_free(&ledger->census);
+    vec_free(&ledger->submitters);
+    map_free(&ledger->limit_ids);
+    map_free(&ledger->parsed_limits);
+    arena_free(&ledger->arena);
+}

@@ -1,0 +1,61 @@
+// The accountant's books for one cycle: use, demand, priorities and concurrency limits.
+#pragma once
+
+#include "core/sched/census.h"
+
+// One submitter at one schedd, as its submitter ad would describe it.
+typedef struct {
+    Id schedd, account;
+    size_t idle, running;
+    double idle_weight, running_weight;
+    double starvation; // its use as a fraction of its share; the less, the sooner its turn
+    uint64_t position; // in the collector's answer
+} Submitter;
+
+typedef struct {
+    double weight; // as the negotiator counts it
+    bool visible;  // it passes NEGOTIATOR_SLOT_CONSTRAINT
+    bool charged;  // it counts in its claim's account
+} SlotEntry;
+
+typedef struct {
+    const Pool *pool;
+    const NegotiatorPolicy *policy;
+    Census census;
+    Vec(Submitter) submitters; // those that the negotiator hears of
+    SlotEntry *slots;          // by Id
+    size_t visible_slots;
+    double least_weight;
+    double whole_quota; // what the groups divide
+    Map limit_ids, parsed_limits;
+    Arena arena;
+} Ledger;
+
+// Leaves the groups' quotas and allocations, and the accounts' shares, at zero.
+void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval);
+void ledger_close(Ledger *ledger);
+// Adds to the use of an account and its group. The weight may be negative.
+void ledger_charge(Ledger *ledger, Id account, double weight);
+// What a slot, or a changed view of it, weighs.
+double ledger_weigh(const Ledger *ledger, Eval *eval, const Record *slot);
+
+typedef struct {
+    Id limit; // in Census.limits
+    double amount;
+} LimitUse;
+
+typedef struct {
+    const LimitUse *at;
+    size_t count;
+} LimitUses;
+
+// Reads a ConcurrencyLimits string, such as "matlab, db:2". `limits` may be NULL.
+LimitUses ledger_limits(Ledger *ledger, const char *limits);
+void ledger_use_limits(Ledger *ledger, const char *limits);
+// The name of the first of the limits that one more job would pass, or NULL.
+const char *ledger_limit_reached(Ledger *ledger, const char *limits);
+
+// Ages every real priority up to now.
+void accounts_decay(Pool *pool);
+// Where an ad of this name comes among `count` in a collector's answer, which settles ties.
+uint64_t collector_position(const char *name, const char *suffix, size_t count);

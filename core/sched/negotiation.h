@@ -1,0 +1,108 @@
+// One negotiation cycle. From the outside in: groups (negotiator.c), pie spins (pie.c), one
+// submitter's turn (turn.c), the slots that would do for a request (sieve.c), and their order
+// (shortlist.c).
+#pragma once
+
+#include "core/sched/matcher.h"
+#include "core/sched/quota.h"
+
+typedef Vec(Submitter *) Submitters;
+
+// One submitter's turn in one spin.
+typedef struct {
+    const Submitter *submitter;
+    Id negotiating_group;
+    int spin;
+    double limit, used;           // the weight that it may gain, and has gained
+    double free_limit, free_used; // the same for unclaimed slots, which the quota caps too
+    double ceiling;               // the weight that its ceiling leaves it
+    double pie_left;              // of all the submitters' limits in this spin
+    bool rank_only;               // past its limit, it may still preempt by machine RANK
+} Turn;
+
+// In rising order of preference.
+typedef enum { ENTRY_BY_PRIORITY, ENTRY_BY_RANK, ENTRY_FREE, ENTRY_COUNT } Entry;
+
+typedef struct {
+    double pre_job_rank, job_rank, post_job_rank, preemption_rank;
+    Entry entry;
+    uint32_t position;
+    Id offer;
+} Candidate;
+
+// The offers that would do for a request, and why the others would not.
+typedef struct {
+    uint64_t *sets[ENTRY_COUNT];
+    size_t blocked[BLOCK_COUNT];
+    const char *limit; // a concurrency limit that was reached
+    uint8_t *blocks;   // if set, gets each offer's Block
+} Sieve;
+
+// The negotiator keeps its candidates for as long as requests of one kind follow each other,
+// although what it decided them on may have changed.
+typedef struct {
+    const Submitter *submitter; // NULL if there is no list
+    uint64_t autocluster;
+    bool rank_only;
+    Vec(Candidate) candidates; // a heap or, if `sorted`, worst first
+    bool sorted;
+} Shortlist;
+
+struct Negotiation {
+    Engine *engine;
+    const NegotiatorPolicy *policy;
+    Ledger ledger;
+    Quotas quotas;
+    Offers offers;
+    size_t offers_left;
+    Matcher matcher;
+    Sieve sieve;
+    Shortlist shortlist;
+    uint64_t *matched, *spare[2]; // sets to work in
+    uint64_t *merged;    // partitionable offers that have taken in dynamic slots
+    bool *promised;      // by slot: a dynamic slot that some merger has counted on
+    const Expr *rank_above, *rank_no_less, *own_rank;
+    // What is being decided, for engine_inspect.
+    const Turn *turn;
+    const Request *request;
+    const Candidate *choice;
+};
+
+// Runs a cycle, which leaves claim requests with the engine.
+void negotiator_run(Engine *engine);
+
+// Divides `quota` among submitters; `group` is NO_ID if they negotiate for the whole pool.
+// Those that want no more are dropped from the list.
+void pie_divide(Negotiation *negotiation, Submitters *submitters, Id group, double quota);
+
+// Returns whether the submitter would take more in a later spin.
+bool turn_take(Negotiation *negotiation, Turn *turn);
+
+// For the request that the matcher has begun on.
+void sieve_run(Negotiation *negotiation, const Turn *turn, Sieve *sieve);
+// The Block that came nearest to a match.
+Block sieve_verdict(const Sieve *sieve);
+// What a match with the offer would cost the present request.
+double offer_cost(Negotiation *negotiation, Id offer);
+// A submitter's first slot may weigh more than its limit.
+bool within_limit(double cost, double used, double limit);
+// Whether the request may have what a consumption policy would give it.
+bool consuming_offer_matches(Negotiation *negotiation, Id offer);
+// A concurrency limit that the request would pass on this offer, or NULL.
+const char *limit_reached_on(Negotiation *negotiation, Id offer);
+
+// Tries to make room on a partitionable offer by taking in dynamic slots that may be preempted.
+// On success the offer stays altered until the shortlist is dropped.
+bool merger_try(Negotiation *negotiation, const Turn *turn, Id offer, Entry *entry);
+void mergers_undo(Negotiation *negotiation);
+
+// The best offer for the request; false if there is none, and then the sieve says why.
+bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *request,
+                    Candidate *best);
+// Puts back an offer that has resources left under its consumption policy.
+void shortlist_return(Negotiation *negotiation, Id offer);
+void shortlist_drop(Negotiation *negotiation);
+// The next candidate, if it is just as good as the one that was chosen; else NULL.
+const Candidate *shortlist_equal(const Shortlist *list, const Candidate *chosen);
+// For qsort: the better first.
+int candidate_compare(const void *left, const void *right);

@@ -1,0 +1,208 @@
+#include "core/sched/offer.h"
+
+#include "core/base/bitset.h"
+#include "core/sched/consumption.h"
+
+static const Claim *displaced_claim(const Slot *slot)
+{
+    return slot->waiting.user ? &slot->waiting : &slot->claim;
+}
+
+static bool is_offered(const Ledger *ledger, const SlotRecord *record, Id id)
+{
+    const Slot *slot = record->slot;
+    if (!ledger->slots[id].visible)
+        return false;
+    if (!ledger->policy->consider_preemption)
+        return !slot_is_claimed(slot) || slot->kind == SLOT_PARTITIONABLE;
+    return ledger->policy->early_preemption || slot_retirement_left(record) == 0;
+}
+
+static void add_offer(Offers *offers, Id id)
+{
+    const Ledger *ledger = offers->ledger;
+    const Slot *slot = engine_slot(offers->engine, id);
+    Offer offer = {
+        .slot = id,
+        .holder = displaced_claim(slot)->account,
+        .next_of_holder = NO_ID,
+        .charged = ledger->slots[id].charged ? slot->claim.account : NO_ID,
+        .position = NO_ID,
+        .weight = ledger->slots[id].weight,
+    };
+    offers->of_slot[id] = (Id)offers->all.count;
+    if (offer.holder != NO_ID) {
+        offer.next_of_holder = offers->first_of_holder[offer.holder];
+        offers->first_of_holder[offer.holder] = (Id)offers->all.count;
+    }
+    const char *name =
+        slot_key_name(pool_slot_key(ledger->pool, id), &offers->engine->eval.scratch);
+    offer.position = (uint32_t)collector_position(
+        name, "", ledger->pool->slots.count - ledger->pool->vacant_slots.count);
+    vec_push(&offers->all, offer);
+}
+
+static void sort_into_sets(Offers *offers, Id id)
+{
+    Offer *offer = &offers->all.at[id];
+    Eval *eval = &offers->engine->eval;
+    SlotRecord record = slot_record(offers->ledger->pool, offer->slot, eval);
+    const Slot *slot = record.slot;
+    bitset_add(offers->available, id);
+    if (offer->holder != NO_ID)
+        bitset_add(offers->held, id);
+    if (slot->kind == SLOT_DYNAMIC && offers->ledger->policy->pslot_preemption &&
+        value_is_true(eval_attribute(eval, NAME_PslotRollupInformation, &record.record, NULL)))
+        bitset_add(offers->rolled_up, id);
+    if (slot->kind != SLOT_PARTITIONABLE)
+        return;
+    bitset_add(offers->partitionable, id);
+    if (!has_consumption_policy(&record))
+        return;
+    bitset_add(offers->consuming, id);
+    offer_alter(offers, id);
+    offer->claims_left = (int)whole_number(value_number_or(
+        eval_attribute(eval, NAME_NumClaims, &record.record, NULL), slot->amounts.of[RESOURCE_CPUS]));
+}
+
+static Id *new_ids(Ledger *ledger, size_t count)
+{
+    return memset(arena_new(&ledger->arena, Id, count), 0xff, count * sizeof(Id));
+}
+
+uint64_t *offers_new_set(const Offers *offers)
+{
+    return arena_new(&offers->ledger->arena, uint64_t, offers->words);
+}
+
+void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
+{
+    const Pool *pool = engine->pool;
+    *offers = (Offers){engine, ledger, .first_of_holder = new_ids(ledger, pool->accounts.count),
+                       .of_slot = new_ids(ledger, pool->slots.count)};
+    for (Id machine = 0; machine < pool->machines.count; machine++) {
+        machine_each_slot(id, pool, machine) {
+            SlotRecord record = slot_record(pool, id, &engine->eval);
+            if (is_offered(ledger, &record, id))
+                add_offer(offers, id);
+        }
+        arena_clear(&engine->eval.scratch);
+    }
+    offers->words = bitset_words(offers->all.count);
+    uint64_t **sets[] = {&offers->available,     &offers->held,      &offers->consuming,
+                         &offers->partitionable, &offers->rolled_up, &offers->altered};
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        *sets[i] = offers_new_set(offers);
+    for (Id id = 0; id < offers->all.count; id++)
+        sort_into_sets(offers, id);
+
+    const NegotiatorPolicy *policy = ledger->policy;
+    offers->remembered_quota = arena_new(&ledger->arena, double, policy->group_count);
+    for (Id id = 0; id < policy->group_count; id++) {
+        const GroupMemory *memory = pool_group_memory(pool, policy->groups[id].name);
+        offers->remembered_quota[id] = memory && policy->group_count > 1 ? memory->quota : -1;
+    }
+}
+
+void offers_free(Offers *offers)
+{
+    vec_each(offer, &offers->all) {
+        free(offer->altered);
+        vec_free(&offer->victims);
+    }
+    vec_free(&offers->all);
+}
+
+// What the negotiator adds to the ad of a claimed slot. The group's quota is the last cycle's.
+static bool holder_attribute(const OfferRecord *record, Name name, Value *value)
+{
+    const Ledger *ledger = record->offers->ledger;
+    const AccountFigures *account = &ledger->census.accounts.at[record->offer->holder];
+    double quota = record->offers->remembered_quota[account->group];
+    switch (name) {
+    case NAME_CurrentRank:
+        *value = value_real(displaced_claim(record->slot.slot)->rank);
+        return true;
+    case NAME_RemoteUserPrio:
+        *value = value_real((float)account->priority);
+        return true;
+    case NAME_RemoteUserResourcesInUse:
+        *value = value_real((float)account->in_use);
+        return true;
+    case NAME_RemoteGroup:
+        *value = value_string(ledger->policy->groups[account->group].name);
+        return quota >= 0;
+    case NAME_RemoteGroupResourcesInUse:
+        *value = value_real(ledger->census.groups.at[account->group].in_use);
+        return quota >= 0;
+    case NAME_RemoteGroupQuota:
+        *value = value_real(quota);
+        return quota >= 0;
+    default:
+        return false;
+    }
+}
+
+static bool altered_attribute(const OfferRecord *record, Name name, Value *value)
+{
+    const SlotRecord *slot = &record->slot;
+    size_t resource;
+    ResourceForm form;
+    if (name == NAME_RemoteUser && record->offer->victims.count) {
+        *value = value_string("various_dSlot_users");
+        return true;
+    }
+    if (!hardware_role(slot->pool->machines.at[slot->slot->machine].hardware, name, &resource,
+                       &form) ||
+        form != FORM_PLAIN)
+        return false;
+    *value = value_of_amount(record->offer->altered->of[resource]);
+    return true;
+}
+
+static bool find(const Record *base, Name name, Arena *scratch, Value *value)
+{
+    const OfferRecord *record = (const OfferRecord *)base;
+    return (record->offer->holder != NO_ID && holder_attribute(record, name, value)) ||
+           (record->offer->altered && altered_attribute(record, name, value)) ||
+           record->slot.record.find(&record->slot.record, name, scratch, value);
+}
+
+OfferRecord offer_record(const Offers *offers, Id id)
+{
+    const Offer *offer = &offers->all.at[id];
+    Engine *engine = offers->engine;
+    return (OfferRecord){{find}, slot_record(engine->pool, offer->slot, &engine->eval), offers, offer};
+}
+
+Amounts *offer_alter(Offers *offers, Id id)
+{
+    Offer *offer = &offers->all.at[id];
+    if (!offer->altered) {
+        DeviceSet devices;
+        Amounts amounts =
+            slot_offered(offers->engine->pool, engine_slot(offers->engine, offer->slot), &devices);
+        offer->altered = mem_copy(&amounts, 1, sizeof amounts);
+        bitset_add(offers->altered, id);
+    }
+    return offer->altered;
+}
+
+void offer_restore(Offers *offers, Id id)
+{
+    Offer *offer = &offers->all.at[id];
+    free(offer->altered);
+    offer->altered = NULL;
+    offer->victims.count = 0;
+    offer->weight = offers->ledger->slots[offer->slot].weight;
+    bitset_remove(offers->altered, id);
+}
+
+void offer_charge(Offers *offers, Id id, Id account)
+{
+    Offer *offer = &offers->all.at[id];
+    if (offer->charged != NO_ID)
+        ledger_charge(offers->ledger, offer->charged, -offers->ledger->slots[offer->slot].weight);
+    ledger_charge(offers->ledger, account, offer->weight);
+    offer->charged = account;
+}

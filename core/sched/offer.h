@@ -1,0 +1,58 @@
+// The slots of one cycle, as the negotiator sees them, and the job requests that it sets against
+// them. Offers are numbered from 0, machine by machine, so sets of them are bitsets.
+#pragma once
+
+#include "core/sched/ledger.h"
+#include "core/sched/state.h"
+
+typedef struct {
+    Id slot;
+    Id holder;         // the account that a match would displace, or NO_ID
+    Id next_of_holder; // the holder's next offer, or NO_ID
+    Id charged;        // the account that it counts in, or NO_ID
+    int claims_left;   // under a consumption policy
+    uint32_t position; // in the collector's answer
+    double weight;
+    Amounts *altered; // its resources, once this cycle has changed them
+    Ids victims;      // the dynamic slots that have been merged into it
+} Offer;
+
+typedef struct {
+    Engine *engine;
+    Ledger *ledger;
+    Vec(Offer) all;
+    size_t words; // in each set
+    uint64_t *available, *held, *consuming, *partitionable, *rolled_up;
+    uint64_t *altered; // offers that no longer look as they did when the cycle began
+    Id *first_of_holder; // by account
+    Id *of_slot;         // NO_ID for a slot that is not offered
+    double *remembered_quota; // by group, from the last cycle; negative if there is none
+} Offers;
+
+typedef struct {
+    Record record;
+    SlotRecord slot;
+    const Offers *offers;
+    const Offer *offer;
+} OfferRecord;
+
+// The first idle job of a run, standing for all of it.
+typedef struct {
+    Id job;
+    size_t count;
+    Queue *queue;
+    Run *run;
+    const Record *record; // with the Submitter* attributes
+    bool limits_vary; // its ConcurrencyLimits depend on the slot
+} Request;
+
+// What is allocated lives in the ledger's arena, but for what offers_free frees.
+void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
+void offers_free(Offers *offers);
+uint64_t *offers_new_set(const Offers *offers);
+OfferRecord offer_record(const Offers *offers, Id offer);
+// The offer's resources, to be changed.
+Amounts *offer_alter(Offers *offers, Id offer);
+void offer_restore(Offers *offers, Id offer);
+// Moves the offer into an account's use, and out of that of its present holder.
+void offer_charge(Offers *offers, Id offer, Id account);

@@ -1,0 +1,155 @@
+#include "core/sched/queue.h"
+
+#include "core/pool/ad_fields.h"
+#include "core/pool/load.h"
+#include "core/sched/autocluster.h"
+#include "core/sched/state.h"
+
+typedef struct {
+    int64_t priorities[JOB_PRIORITY_COUNT];
+    int32_t cluster, proc;
+    Id job;
+} SortKey;
+
+static bool is_waiting(const Job *job)
+{
+    return job->status == JOB_IDLE && !job->matched && job_is_matchable(job);
+}
+
+static Queue *find_queue(Queues *queues, Id schedd, Id account)
+{
+    MapEntry *entry = map_insert(&queues->by_submitter, submitter_key(schedd, account), NULL);
+    if (!entry->pointer) {
+        entry->pointer = mem_zeroed(1, sizeof(Queue));
+        vec_push(&queues->all, entry->pointer);
+    }
+    return entry->pointer;
+}
+
+void queues_fill(Engine *engine)
+{
+    queues_free(&engine->queues);
+    for (Id id = 0; id < engine->pool->jobs.count; id++) {
+        const Job *job = engine_job(engine, id);
+        engine->has_periodic_jobs |= job->periodic;
+        if (!is_waiting(job))
+            continue;
+        Queue *queue = find_queue(&engine->queues, job->schedd, job->account);
+        vec_push(&queue->jobs, id);
+        queue->stale = true;
+    }
+}
+
+void queues_free(Queues *queues)
+{
+    vec_each(queue, &queues->all) {
+        vec_free(&(*queue)->jobs);
+        vec_free(&(*queue)->runs);
+        free(*queue);
+    }
+    vec_free(&queues->all);
+    map_free(&queues->by_submitter);
+}
+
+static SortKey sort_key(Engine *engine, Id id)
+{
+    const Job *job = engine_job(engine, id);
+    SortKey key = {.cluster = job->cluster, .proc = job->proc, .job = id};
+    for (size_t i = 0; job->prioritized && i < JOB_PRIORITY_COUNT; i++)
+        key.priorities[i] = field_integer(&engine->eval, job->ad, job_priority_names[i], 0);
+    return key;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const SortKey *a = left, *b = right;
+    for (size_t i = 0; i < JOB_PRIORITY_COUNT; i++)
+        if (a->priorities[i] != b->priorities[i])
+            return COMPARE(b->priorities[i], a->priorities[i]);
+    return a->cluster != b->cluster ? COMPARE(a->cluster, b->cluster) : COMPARE(a->proc, b->proc);
+}
+
+static void append(Engine *engine, Queue *queue, Id job)
+{
+    uint64_t autocluster = autocluster_of(engine, job);
+    size_t at = queue->jobs.count;
+    if (!queue->runs.count || queue->runs.at[queue->runs.count - 1].autocluster != autocluster)
+        vec_push(&queue->runs, (Run){autocluster, at, at, at});
+    queue->runs.at[queue->runs.count - 1].end++;
+    vec_push(&queue->jobs, job);
+}
+
+static void refresh(Engine *engine, Queue *queue)
+{
+    Vec(SortKey) keys = {0};
+    bool sorted = true;
+    vec_each(job, &queue->jobs) {
+        if (!is_waiting(engine_job(engine, *job)))
+            continue;
+        SortKey key = sort_key(engine, *job);
+        sorted = sorted && (!keys.count || compare_keys(&keys.at[keys.count - 1], &key) <= 0);
+        vec_push(&keys, key);
+    }
+    if (!sorted)
+        vec_sort(&keys, compare_keys);
+    queue->jobs.count = queue->runs.count = 0;
+    for (size_t i = 0; i < keys.count; i++)
+        if (!i || keys.at[i].job != keys.at[i - 1].job)
+            append(engine, queue, keys.at[i].job);
+    vec_free(&keys);
+    queue->stale = false;
+}
+
+Queue *queue_of(Engine *engine, Id schedd, Id account)
+{
+    Queue *queue = find_queue(&engine->queues, schedd, account);
+    if (queue->stale)
+        refresh(engine, queue);
+    return queue;
+}
+
+// A refused job goes back to where it was taken from, which spares sorting the queue again.
+static bool put_back(Engine *engine, Queue *queue, Id job)
+{
+    uint64_t autocluster = engine_job(engine, job)->autocluster;
+    Id *jobs = queue->jobs.at;
+    vec_each(run, &queue->runs) {
+        size_t at = run->autocluster == autocluster ? run->next : run->first;
+        while (at > run->first && jobs[at - 1] != job)
+            at--;
+        if (at == run->first)
+            continue;
+        jobs[at - 1] = jobs[--run->next];
+        SortKey key = sort_key(engine, job);
+        for (at = run->next; at + 1 < run->end; at++) {
+            SortKey after = sort_key(engine, jobs[at + 1]);
+            if (compare_keys(&key, &after) < 0)
+                break;
+            jobs[at] = jobs[at + 1];
+        }
+        jobs[at] = job;
+        return true;
+    }
+    return false;
+}
+
+void queue_update(Engine *engine, Id id)
+{
+    const Job *job = engine_job(engine, id);
+    Queue *queue = find_queue(&engine->queues, job->schedd, job->account);
+    engine->has_periodic_jobs |= job->periodic;
+    if (is_waiting(job) && !queue->stale && put_back(engine, queue, id))
+        return;
+    if (is_waiting(job))
+        vec_push(&queue->jobs, id);
+    queue->stale = true;
+}
+
+Id queue_take(Engine *engine, Queue *queue, Run *run)
+{
+    Id id = queue->jobs.at[run->next++];
+    Job *job = engine_job(engine, id);
+    job->matched = true;
+    engine->jobs_placed[job->schedd]++;
+    return id;
+}
