@@ -54,6 +54,14 @@ char *error_describe(const Error *error)
     return text.bytes;
 }
 
+void error_copy(Error *to, const Error *from)
+{
+    error_set(to, "%s", from->cause);
+    error_locate(to, from->file, from->line);
+    if (to)
+        to->column = from->column;
+}
+
 void error_clear(Error *error)
 {
     if (error) {

@@ -22,4 +22,5 @@ void error_locate(Error *error, const char *file, int line);
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 // "FILE:LINE:COLUMN: CAUSE", with the parts that are known. The caller frees it.
 char *error_describe(const Error *error);
+void error_copy(Error *to, const Error *from);
 void error_clear(Error *error);

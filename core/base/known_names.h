@@ -57,6 +57,8 @@
     X(JobStatus) \
     X(JobUniverse) \
     X(KILL) \
+    X(KillSig) \
+    X(RanFor) \
     X(KILL_VANILLA) \
     X(LastHeardFrom) \
     X(LastNegotiationCycleTime0) \

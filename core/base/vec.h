@@ -1,8 +1,10 @@
 // Growable arrays. A zeroed one is empty and ready. The macros evaluate `vec` more than once.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 
@@ -41,16 +43,32 @@ typedef Vec(uint32_t) Ids;
 #define vec_sort(vec, compare) \
     ((vec)->at ? qsort((void *)(vec)->at, (vec)->count, sizeof *(vec)->at, compare) : (void)0)
 
+// Drops the oldest elements, if there are more than `most`.
+#define vec_keep_last(vec, most) \
+    ((vec)->count <= (most) \
+         ? (void)0 \
+         : (memmove((vec)->at, (vec)->at + (vec)->count - (most), (most) * sizeof *(vec)->at), \
+            (void)((vec)->count = (most))))
+
 #define vec_free(vec) \
     (free((void *)(vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
 
 // For short arrays that serve as sets.
-static inline void ids_add_once(Ids *ids, uint32_t id)
+static inline bool ids_have(const Ids *ids, uint32_t id)
 {
     vec_each(known, ids)
         if (*known == id)
-            return;
+            return true;
+    return false;
+}
+
+// Returns whether it was new.
+static inline bool ids_add_once(Ids *ids, uint32_t id)
+{
+    if (ids_have(ids, id))
+        return false;
     vec_push(ids, id);
+    return true;
 }
 
 // -1, 0 or 1, for sorting.

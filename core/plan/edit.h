@@ -53,11 +53,11 @@ typedef struct {
 
 void changes_free(Changes *changes);
 
-// Makes the edits, in order. What they set off at once goes to the listener in `options`.
-// After a failure the pool is fit only to free.
+// Makes the edits: config first, then the rest in order. What they set off at once goes to the
+// listener in `options`. After a failure the pool is fit only to free.
 bool edits_make(const Edits *edits, Pool *pool, const EngineOptions *options, Changes *changes,
                 Error *error);
 // Takes back what `edits` did to the pool `before`, which has since become `pool`. Evicted jobs
-// stay evicted, as they would.
-bool edits_revert(const Edits *edits, const Pool *before, Pool *pool, const EngineOptions *options,
-                  Error *error);
+// stay evicted, as they would. `next_clusters` has each schedd's, as the edits left them.
+bool edits_revert(const Edits *edits, const Pool *before, const Ids *next_clusters, Pool *pool,
+                  const EngineOptions *options, Error *error);

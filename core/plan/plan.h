@@ -4,7 +4,7 @@
 #include "core/plan/edit.h"
 #include "core/sched/census.h"
 
-enum { PLAN_DEFAULT_CYCLES = 8, PLAN_CALM_CYCLES = 2 };
+enum { PLAN_DEFAULT_CYCLES = 8, PLAN_CALM_CYCLES = 2, PLAN_MOST_CYCLES = 1000000 };
 
 // The net difference in running jobs that one cycle makes.
 typedef struct {
@@ -35,19 +35,25 @@ typedef struct {
     double lost_core_hours; // by `caused`
     Strings assumptions;    // sentences
     Arena strings;
+    Future own_unedited;
 } Plan;
 
 // Leaves `pool` untouched. Cycles are numbered from 1. NULL on failure or if cancelled.
 Plan *plan_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                   Error *error);
+// The same, but quicker: takes the unedited future from `earlier`, which it frees. That is a plan
+// of the same pool and number of cycles, or NULL.
+Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, int max_cycles,
+                        Progress *progress, Error *error);
 void plan_free(Plan *plan); // NULL-safe
 
-// Runs one cycle and its interval on an engine whose listener is cycle_log_hear.
+// Gathers a cycle's events, as an engine's listener.
 typedef struct {
     Events events; // every start and departure since the last cycle_log_close
     Events effects;
 } CycleLog;
 
+uint64_t job_key_hash(JobKey key);
 void cycle_log_hear(void *log, const Event *event, Engine *engine);
 // The net difference since the last call. The caller frees it.
 PlanCycle cycle_log_close(CycleLog *log);

@@ -1,6 +1,5 @@
 // Works a machine's config back from its ads, as far as they show it, so that an edit such as
 // START = $(START) && x builds on what is really in force.
-#include "core/config/slot_policy.h"
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
 
@@ -57,7 +56,8 @@ static void guess_layout(Config *config, const Hardware *hardware, const Slot *s
     config_set(config, arena_format(arena, "SLOT_TYPE_%d_PARTITIONABLE", type),
                slot->kind == SLOT_PARTITIONABLE ? "true" : "false", ORIGIN, NULL);
     if (slot->backfill)
-        config_set(config, arena_format(arena, "SLOT_TYPE_%d_BACKFILL", type), "true", ORIGIN, NULL);
+        config_set(config, arena_format(arena, "SLOT_TYPE_%d_BACKFILL", type), "true", ORIGIN,
+                   NULL);
 }
 
 Config *startd_config_from_ads(const Pool *pool, Id id)
@@ -66,6 +66,13 @@ Config *startd_config_from_ads(const Pool *pool, Id id)
     Config *config = config_create(machine->name);
     Arena arena = {0};
     const Slot *first = &pool->slots.at[machine->first_slot];
+    static const char *const totals[][2] = {{"NUM_CPUS", "TotalCpus"}, {"MEMORY", "TotalMemory"}};
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        const Value *total = ad_find(first->ad, name_of(totals[i][1]));
+        if (total)
+            config_set(config, totals[i][0],
+                       arena_format(&arena, "%.0f", value_number_or(*total, 0)), ORIGIN, NULL);
+    }
     Map counts = {0};
     machine_each_slot(slot_id, pool, id) {
         const Slot *slot = &pool->slots.at[slot_id];

@@ -45,7 +45,7 @@ typedef struct {
     size_t resource_count;
     Vec(Device) devices;
     const Expr *within_limits; // the usual WithinResourceLimits, which a draining slot leaves out
-    bool truncated; // it has more resources or devices than the limits above
+    bool truncated;            // it has more resources or devices than the limits above
     Map roles;
 } Hardware;
 

@@ -75,7 +75,8 @@ void pool_begin_activation(Pool *pool, Eval *eval, Id id, int64_t started)
     JobRecord ad = job_record(pool, slot->claim.job);
     slot->activation.vacate_time = whole_number(value_number_or(
         eval_attribute(eval, NAME_MachineMaxVacateTime, &machine.record, &ad.record), 0));
-    double run_time = value_number_or(eval_attribute(eval, NAME_RunTime, &ad.record, &machine.record), -1);
+    double run_time =
+        value_number_or(eval_attribute(eval, NAME_RunTime, &ad.record, &machine.record), -1);
     job->run_time = run_time >= 1 ? (int32_t)whole_number(run_time) : run_time >= 0;
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/pool/pool.h"
 
+#define UNNAMED_SCHEDD "schedd"
+
 // Adds machines and their slots. An ad that is no slot's is an error.
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error);
 // Replaces the slots of a machine that has no claims with those of a startd that has just started.
@@ -16,8 +18,8 @@ bool pool_link_claims(Pool *pool, Error *error);
 // From `condor_userprio -long -modular`.
 void pool_load_accounts(Pool *pool, const Ads *ads);
 
-// Queues the procs of one cluster as of now.
-void pool_queue_cluster(Pool *pool, Id schedd, int32_t cluster, const Ads *procs);
+// Queues the procs of a new cluster, as of now.
+void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t count);
 // "group.user@domain" or "user@domain". Without a `domain`, it is the one in the job's User.
 const char *job_submitter_name(Eval *eval, const Ad *job, const char *domain);
 // Notes that the job of the slot's claim has run there since `started`, and for how long it will.

@@ -4,8 +4,6 @@
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
 
-#define UNNAMED_SCHEDD "schedd"
-
 // GlobalJobId is SCHEDD#CLUSTER.PROC#TIME.
 static Id schedd_of(Pool *pool, Eval *eval, const Ad *ad, Id likely)
 {
@@ -97,13 +95,14 @@ static void add_job(Pool *pool, const Job *job)
     vec_push(&pool->jobs, *job);
 }
 
-void pool_queue_cluster(Pool *pool, Id schedd, int32_t cluster, const Ads *procs)
+void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t count)
 {
+    int32_t cluster = pool->schedds.at[schedd].next_cluster;
     Eval eval = pool_eval(pool);
     Job job = {0};
-    for (size_t proc = 0; proc < procs->count; proc++) {
-        if (procs->at[proc] != job.ad)
-            job = describe(pool, &eval, procs->at[proc], schedd);
+    for (size_t proc = 0; proc < count; proc++) {
+        if (procs[proc] != job.ad)
+            job = describe(pool, &eval, procs[proc], schedd);
         job.cluster = cluster;
         job.proc = (int32_t)proc;
         job.queued = job.entered_status = pool->now;

@@ -43,7 +43,8 @@ static Entry read_entry(Eval *eval, const Ad *ad, size_t position)
     // Before DSlotId was advertised, the name alone told: "slot1_4@host".
     const char *underscore = memrchr(entry.name, '_', strcspn(entry.name, "@"));
     entry.child_number =
-        field_integer(eval, ad, NAME_DSlotId, underscore ? strtol(underscore + 1, NULL, 10) & UINT16_MAX : 0) &
+        field_integer(eval, ad, NAME_DSlotId,
+                      underscore ? strtol(underscore + 1, NULL, 10) & UINT16_MAX : 0) &
         UINT16_MAX;
     return entry;
 }

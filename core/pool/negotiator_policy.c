@@ -37,7 +37,6 @@ static const Setting settings[] = {
     {"NEGOTIATOR_IGNORE_USER_PRIORITIES", SETTING_FLAG, FIELD(ignore_user_priorities)},
     {"NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION", SETTING_FLAG, FIELD(oversubscription)},
     {"NEGOTIATOR_STRICT_ENFORCE_QUOTA", SETTING_FLAG, FIELD(strict_quota)},
-    {"GROUP_ACCEPT_SURPLUS", SETTING_FLAG, FIELD(any_surplus)},
     {"DEFAULT_PRIO_FACTOR", SETTING_NUMBER, FIELD(default_factor)},
     {"NICE_USER_PRIO_FACTOR", SETTING_NUMBER, FIELD(nice_factor)},
     {"REMOTE_PRIO_FACTOR", SETTING_NUMBER, FIELD(remote_factor)},
@@ -93,11 +92,6 @@ static bool is_child_name(const char *name, const Group *parent)
            strncasecmp(name, parent->name, (size_t)(dot - name)) == 0;
 }
 
-static int compare_nocase(const void *a, const void *b)
-{
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // A name whose parent is not listed is left out, and so is a second of the same name.
 static void add_children(Groups *groups, Id parent, const Strings *names, Map *ids)
 {
@@ -119,7 +113,7 @@ static bool read_groups(SettingReader *reader, NegotiatorPolicy *negotiator)
 {
     Strings names = {0};
     setting_list(reader, "GROUP_NAMES", &names);
-    vec_sort(&names, compare_nocase);
+    vec_sort(&names, string_order_nocase);
     Groups groups = {0};
     vec_push(&groups,
              (Group){.name = intern(ROOT_GROUP_NAME), .parent = NO_ID, .accepts_surplus = true});
@@ -132,7 +126,9 @@ static bool read_groups(SettingReader *reader, NegotiatorPolicy *negotiator)
 
     Group *root = &groups.at[ROOT_GROUP];
     if (!config_boolean(reader->config, reader->daemon, "GROUP_AUTOREGROUP", &root->autoregroup,
-                        reader->error))
+                        reader->error) ||
+        !config_boolean(reader->config, reader->daemon, "GROUP_ACCEPT_SURPLUS",
+                        &negotiator->any_surplus, reader->error))
         return false;
     for (Id id = ROOT_GROUP + 1; id < groups.count; id++) {
         if (!read_group(reader, &groups.at[id]))
@@ -159,18 +155,10 @@ bool policy_set_negotiator(Policy *policy, const Config *config, bool guessed, E
     NegotiatorPolicy *negotiator =
         policy_add_daemon(policy, sizeof *negotiator, &reader, guessed, release);
     policy->negotiator = negotiator;
-    // What HTCondor falls back on when one of these is set to nothing.
-    negotiator->consider_preemption = negotiator->requirements_stable = negotiator->rank_stable =
-        negotiator->matchlist_caching = negotiator->use_slot_weights =
-            negotiator->weighted_demand = negotiator->strict_quota = true;
-    negotiator->interval = 60;
-    negotiator->half_life = 86400;
-    negotiator->allocation_rounds = 3;
-    negotiator->round_robin_rate = DBL_MAX;
-    negotiator->default_factor = 1000;
-    bool ok = knobs_check(config, DAEMON_NEGOTIATOR, error) &&
+    // The groups come first, so that even a policy that fails has its root.
+    bool ok = read_groups(&reader, negotiator) && knobs_check(config, DAEMON_NEGOTIATOR, error) &&
               settings_read(&reader, settings, COUNT_OF(settings), negotiator) &&
-              read_numbers(&reader, negotiator) && read_groups(&reader, negotiator);
+              read_numbers(&reader, negotiator);
     setting_list(&reader, "REMOVE_SIGNIFICANT_ATTRIBUTES", &negotiator->insignificant);
     vec_each(name, &negotiator->insignificant)
         *name = intern(*name);

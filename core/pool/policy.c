@@ -52,9 +52,9 @@ void *policy_add_daemon(Policy *policy, size_t size, const SettingReader *reader
 {
     DaemonPolicy *daemon = arena_alloc(&policy->arena, 1, size);
     FileSupplier files = policy_files(policy);
-    *daemon = (DaemonPolicy){config_retain(reader->config),
-                             user_maps_create(reader->config, reader->daemon, &files), guessed,
-                             release};
+    *daemon =
+        (DaemonPolicy){config_retain(reader->config),
+                       user_maps_create(reader->config, reader->daemon, &files), guessed, release};
     vec_push(&policy->owned, daemon);
     return daemon;
 }

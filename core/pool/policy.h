@@ -59,7 +59,8 @@ typedef enum {
 
 struct ScheddPolicy {
     DaemonPolicy daemon;
-    SubmitPolicy *submit;
+    SubmitPolicy *submit; // NULL if its transforms or submit requirements have a fault
+    Error submit_fault;
     const char *domain; // of its submitters; NULL to take each job's own
     const Expr *job_weight, *slot_weight;
     Exprs periodic[PERIODIC_COUNT];

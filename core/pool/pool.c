@@ -169,8 +169,8 @@ const char *slot_key_name(SlotKey key, Arena *arena)
 
 const char *slot_state_name(SlotState state)
 {
-    static const char *const names[STATE_COUNT] = {
-        "Owner", "Unclaimed", "Matched", "Claimed", "Preempting", "Backfill", "Drained"};
+    static const char *const names[STATE_COUNT] = {"Owner",      "Unclaimed", "Matched", "Claimed",
+                                                   "Preempting", "Backfill",  "Drained"};
     return names[state];
 }
 

@@ -28,6 +28,7 @@ static void release(DaemonPolicy *daemon)
 {
     ScheddPolicy *schedd = (ScheddPolicy *)daemon;
     submit_policy_free(schedd->submit);
+    error_clear(&schedd->submit_fault);
     for (size_t i = 0; i < PERIODIC_COUNT; i++)
         vec_free(&schedd->periodic[i]);
 }
@@ -48,7 +49,8 @@ static bool read_periodic(SettingReader *reader, const char *knob, Exprs *exprs)
     setting_list(reader, arena_format(&reader->scratch, "%s_NAMES", knob), &tags);
     bool ok = true;
     vec_each(tag, &tags)
-        ok = ok && add_expression(reader, arena_format(&reader->scratch, "%s_%s", knob, *tag), exprs);
+        ok = ok &&
+             add_expression(reader, arena_format(&reader->scratch, "%s_%s", knob, *tag), exprs);
     vec_free(&tags);
     return ok && add_expression(reader, knob, exprs);
 }
@@ -77,15 +79,14 @@ bool policy_set_schedd(Policy *policy, Id id, const Config *config, bool guessed
     while (policy->schedds.count <= id)
         vec_push(&policy->schedds, NULL);
     policy->schedds.at[id] = schedd;
-    schedd->use_slot_weight = schedd->claim_leftovers = schedd->reuse_considers_limits = true;
-    schedd->claim_timeout = 30 * 60;
     bool ok = knobs_check(config, DAEMON_SCHEDD, error) &&
               settings_read(&reader, settings, COUNT_OF(settings), schedd) &&
               read_host_dependent(&reader, schedd);
     for (size_t i = 0; i < PERIODIC_COUNT; i++)
         ok = ok && read_periodic(&reader, periodic_knobs[i], &schedd->periodic[i]);
     arena_free(&reader.scratch);
+    // A real schedd carries on without a transform that does not parse.
     if (ok)
-        schedd->submit = submit_policy_create(config, schedd->daemon.maps, error);
-    return schedd->submit != NULL;
+        schedd->submit = submit_policy_create(config, schedd->daemon.maps, &schedd->submit_fault);
+    return ok;
 }

@@ -1,43 +1,31 @@
 #include "core/pool/settings.h"
 
-static bool blame(SettingReader *reader, const char *knob)
-{
-    error_prefix(reader->error, "%s", knob);
-    const Macro *macro = config_find(reader->config, reader->daemon, knob);
-    if (reader->error)
-        reader->error->column = 0; // it would count in the expanded value, not in the line
-    if (macro)
-        error_locate(reader->error, macro->file, macro->line);
-    return false;
-}
-
 bool setting_expression(SettingReader *reader, const char *knob, const Expr **expr)
 {
-    const char *text = config_value(reader->config, reader->daemon, knob, &reader->scratch);
-    if (!text)
-        return true;
-    *expr = expr_parse(store_lasting(), text, reader->error);
-    return *expr || blame(reader, knob);
+    const Expr *set;
+    if (!config_expression(reader->config, reader->daemon, knob, &set, reader->error))
+        return false;
+    if (set)
+        *expr = set;
+    return true;
 }
 
 bool setting_in_range(SettingReader *reader, const char *knob, double least, double most,
                       double *number)
 {
-    if (!config_value(reader->config, reader->daemon, knob, &reader->scratch))
-        return true;
+    double unset = *number;
     if (!config_number(reader->config, reader->daemon, knob, number, reader->error))
         return false;
-    if (*number >= least && *number <= most)
+    if (*number == unset || (*number >= least && *number <= most))
         return true;
     error_set(reader->error, "%.15g is %s than %.15g", *number, *number < least ? "less" : "more",
               *number < least ? least : most);
-    return blame(reader, knob);
+    return config_blame(reader->config, reader->daemon, knob, reader->error);
 }
 
 void setting_list(SettingReader *reader, const char *knob, Strings *items)
 {
-    const char *text = config_value(reader->config, reader->daemon, knob, &reader->scratch);
-    string_split(&reader->scratch, text ? text : "", LIST_SEPARATORS, items);
+    config_list(reader->config, reader->daemon, knob, &reader->scratch, items);
 }
 
 static bool read_one(SettingReader *reader, const Setting *setting, void *field)

@@ -8,14 +8,6 @@
 #define CHILD_PREFIX "Child"
 #define SLOT_PREFIX "slot"
 
-static bool is_listed(const Ids *names, Name name)
-{
-    vec_each(listed, names)
-        if (*listed == name)
-            return true;
-    return false;
-}
-
 static Value evaluate_on(const SlotRecord *record, Id other, Name name)
 {
     if (record->depth >= SLOT_RECORD_MAX_DEPTH)
@@ -34,7 +26,7 @@ static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Nam
     if (slot->kind == SLOT_STATIC || !string_has_prefix_nocase(name_text(name), CHILD_PREFIX))
         return false;
     Name listed = name_of(name_text(name) + strlen(CHILD_PREFIX));
-    if (!ad_find(slot->ad, name) && !is_listed(&startd->child_attributes, listed))
+    if (!ad_find(slot->ad, name) && !ids_have(&startd->child_attributes, listed))
         return false;
     *value = value_undefined();
     if (slot->kind == SLOT_DYNAMIC)
@@ -74,7 +66,7 @@ static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *star
     take_number(&text, &child_number);
     Name shared = name_of(text);
     bool seen_shared = startd->daemon.guessed && ad_find(record->slot->ad, name);
-    if (!seen_shared && !is_listed(&startd->shared_attributes, shared))
+    if (!seen_shared && !ids_have(&startd->shared_attributes, shared))
         return false;
     *value = value_undefined();
     machine_each_slot(id, record->pool, record->slot->machine) {
@@ -90,7 +82,7 @@ static bool copied_attribute(const SlotRecord *record, const StartdPolicy *start
                              Arena *scratch, Value *value)
 {
     const Slot *slot = record->slot;
-    if (slot->activation.as_read || !is_listed(&startd->job_attributes, name))
+    if (slot->activation.as_read || !ids_have(&startd->job_attributes, name))
         return false;
     *value = value_undefined();
     if (slot->claim.job != NO_ID) {

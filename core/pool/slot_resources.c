@@ -94,7 +94,8 @@ static Value available_devices(const SlotRecord *record, const Resource *resourc
     slot_offered(record->pool, record->slot, &devices);
     Value *items = arena_new(scratch, Value, resource->device_count);
     size_t count = 0;
-    for (size_t i = resource->first_device; i < resource->first_device + resource->device_count; i++)
+    for (size_t i = resource->first_device; i < resource->first_device + resource->device_count;
+         i++)
         if (bitset_has(devices.bits, i))
             items[count++] = device_properties(record, &hardware->devices.at[i]);
     return value_list(scratch, items, count);
@@ -116,9 +117,9 @@ bool slot_resource_attribute(const SlotRecord *record, Name name, Arena *scratch
     const Resource *resource = &hardware->resources[index];
     if (form == FORM_PLAIN) {
         DeviceSet devices;
-        *value = value_of_amount(slot->backfill
-                                     ? slot_offered(record->pool, slot, &devices).of[index]
-                                     : slot->amounts.of[index]);
+        *value =
+            value_of_amount(slot->backfill ? slot_offered(record->pool, slot, &devices).of[index]
+                                           : slot->amounts.of[index]);
         return true;
     }
     if (form == FORM_AVAILABLE && resource->device_count) {

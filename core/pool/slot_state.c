@@ -88,7 +88,8 @@ static bool identity_attribute(const Pool *pool, const Slot *slot, Name name, Ar
     case NAME_Name:
         if (!slot_borrows_ad(pool, slot))
             return false;
-        *value = value_string(slot_key_name((SlotKey){slot->top_name, NULL, slot->child_number}, scratch));
+        *value = value_string(
+            slot_key_name((SlotKey){slot->top_name, NULL, slot->child_number}, scratch));
         return true;
     case NAME_DynamicSlot:
         *value = value_boolean(true);
@@ -273,7 +274,7 @@ int64_t slot_retirement_left(const SlotRecord *record)
     double asked = value_number_or(
         eval_attribute(record->eval, NAME_MaxJobRetirementTime, &job.record, &machine.record),
         allowed);
-    int64_t left = whole_number(asked < allowed ? asked : allowed) -
-                   slot_run_time(slot, record->pool->now);
+    int64_t left =
+        whole_number(asked < allowed ? asked : allowed) - slot_run_time(slot, record->pool->now);
     return left > 0 ? left : 0;
 }

@@ -166,8 +166,6 @@ bool policy_set_startd(Policy *policy, const Pool *pool, Id machine, const Confi
     builder.startd = startd;
     policy_share_startd(policy, machine, startd);
     startd->advertised_config = advertised ? config_retain(advertised) : NULL;
-    startd->gives_leftovers = true;
-    startd->polling_interval = 5;
     read_names(reader, "STARTD_SLOT_ATTRS", &startd->shared_attributes);
     read_names(reader, "STARTD_PARTITIONABLE_SLOT_ATTRS", &startd->child_attributes);
     read_names(reader, "STARTD_JOB_ATTRS", &startd->job_attributes);

@@ -16,8 +16,8 @@ static void add_references(Engine *engine, const Expr *expr, Found *found)
     for (size_t i = 0; i < reads->reference_count; i++) {
         const Reference *reference = &reads->references[i];
         if (reference->scope != SCOPE_MY)
-            names_add(reference->scope == SCOPE_TARGET ? found->significant : &found->unscoped,
-                      reference->name);
+            ids_add_once(reference->scope == SCOPE_TARGET ? found->significant : &found->unscoped,
+                         reference->name);
     }
 }
 
@@ -74,15 +74,15 @@ static void find_significant(Engine *engine)
     add_references(engine, negotiator->post_job_rank, &found);
     vec_each(name, &found.unscoped)
         if (some_slot_lacks(engine->pool, *name))
-            names_add(&read, *name);
+            ids_add_once(&read, *name);
     found.unscoped.count = 0;
     add_references(engine, negotiator->job_constraint, &found);
     vec_each(name, &found.unscoped)
-        names_add(&read, *name);
+        ids_add_once(&read, *name);
 
     static const Name always[] = {NAME_Requirements, NAME_Rank, NAME_ConcurrencyLimits};
     for (size_t i = 0; i < COUNT_OF(always); i++)
-        names_add(&read, always[i]);
+        ids_add_once(&read, always[i]);
     vec_each(name, &read)
         if (!is_insignificant(negotiator, *name))
             vec_push(&engine->significant, *name);
@@ -123,7 +123,7 @@ uint64_t autocluster_of(Engine *engine, Id id)
         const Reads *reads = value.type == VALUE_EXPR ? reads_of(&engine->reads, value.expr) : NULL;
         for (size_t n = 0; reads && n < reads->reference_count; n++)
             if (reads->references[n].scope != SCOPE_TARGET)
-                names_add(names, reads->references[n].name);
+                ids_add_once(names, reads->references[n].name);
     }
     return job->autocluster = hash | 1;
 }

@@ -16,6 +16,17 @@ static void add_amounts(Amounts *balance, const Slot *slot, double sign)
         balance->of[i] += sign * slot->amounts.of[i];
 }
 
+// What backfill slots were given beyond all that the primary slots have.
+static Amounts excess_of_backfill(const Engine *engine, Id machine)
+{
+    Amounts excess = {0};
+    machine_each_slot(id, engine->pool, machine)
+        add_amounts(&excess, engine_slot(engine, id), engine_slot(engine, id)->backfill ? 1 : -1);
+    for (size_t i = 0; i < MAX_RESOURCES; i++)
+        excess.of[i] = excess.of[i] > 0 ? excess.of[i] : 0;
+    return excess;
+}
+
 static bool shares_device(const Slot *slot, const DeviceSet *primary)
 {
     for (size_t i = 0; i < DEVICE_WORDS; i++)
@@ -31,19 +42,15 @@ void backfill_mark_conflicts(Engine *engine, Id machine)
     if (!engine->pool->machines.at[machine].has_backfill)
         return;
     DeviceSet primary = machine_primary_devices(engine->pool, machine);
-    Amounts balance = {0};
+    Amounts balance = excess_of_backfill(engine, machine);
     Ids contested = {0}, others = {0};
     machine_each_slot(id, engine->pool, machine) {
         const Slot *slot = engine_slot(engine, id);
-        if (slot_holds_resources(slot) && slot->backfill) {
-            add_amounts(&balance, slot, -1);
+        // A primary partitionable slot's amounts already lack its children's.
+        if (slot->backfill ? slot_holds_resources(slot) : slot->kind != SLOT_DYNAMIC)
+            add_amounts(&balance, slot, slot_holds_resources(slot) ? -1 : 1);
+        if (slot->backfill && slot_holds_resources(slot))
             vec_push(shares_device(slot, &primary) ? &contested : &others, id);
-        } else if (slot_holds_resources(slot) && slot->kind == SLOT_STATIC) {
-            add_amounts(&balance, slot, -1);
-        } else if (!slot->backfill) {
-            // HTCondor takes a primary dynamic slot off a balance that already lacks it.
-            add_amounts(&balance, slot, slot->kind == SLOT_DYNAMIC ? 0 : 1);
-        }
     }
     bool conflict = overdrawn(&balance);
     for (size_t i = 0; conflict && i < contested.count + others.count; i++) {

@@ -22,7 +22,8 @@ static void work_out_shares(Ledger *ledger)
     }
 }
 
-// Any knob that ends in _LIMIT is a limit if a job names it, but HTCondor has such knobs of its own.
+// Any knob that ends in _LIMIT is a limit if a job names it, but HTCondor has such knobs of its
+// own.
 static bool is_other_knob(const char *name)
 {
     return string_has_prefix_nocase(name, "DETECTED_") || strstr(name, "_MEMORY_") ||
@@ -52,9 +53,9 @@ static void count_limited_jobs(Ledger *ledger, Eval *eval)
     vec_each(job, &pool->jobs) {
         if (job->slot == NO_ID && job->status != JOB_IDLE)
             continue;
-        LimitUses uses = ledger_limits(ledger, job->slot == NO_ID
-                                                   ? field_string(eval, job->ad, NAME_ConcurrencyLimits)
-                                                   : pool->slots.at[job->slot].claim.limits);
+        LimitUses uses = ledger_limits(
+            ledger, job->slot == NO_ID ? field_string(eval, job->ad, NAME_ConcurrencyLimits)
+                                       : pool->slots.at[job->slot].claim.limits);
         vec_each(use, &uses) {
             LimitFigures *limit = &ledger->census.limits.at[use->limit];
             ++*(job->slot == NO_ID ? &limit->idle : &limit->running);

@@ -66,14 +66,15 @@ static bool grant(Engine *engine, Id id, const Claim *claim)
 // Dynamic slots that the negotiator merged are killed at once, with no retirement or vacating.
 static void make_way(Engine *engine, const ClaimRequest *request)
 {
-    double rank = value_number_or(evaluate_for(engine, request->slot, request->claim.job, NAME_Rank), 0);
+    double rank =
+        value_number_or(evaluate_for(engine, request->slot, request->claim.job, NAME_Rank), 0);
     vec_each(victim, &request->victims) {
         Slot *slot = engine_slot(engine, *victim);
         if (slot->kind != SLOT_DYNAMIC)
             continue;
         if (slot->activation.active)
-            startd_evict(engine, *victim, rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY, NULL,
-                         &request->claim);
+            startd_evict(engine, *victim, rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY,
+                         NULL, &request->claim);
         schedd_claim_failed(engine, *victim, slot->waiting.job, "the slot was merged into another");
         fall_idle(engine, *victim);
     }
@@ -102,7 +103,8 @@ static void claim_part(Engine *engine, const ClaimRequest *request)
 static void claim_in_turn(Engine *engine, Id id, const Claim *claim)
 {
     Slot *slot = engine_slot(engine, id);
-    if (claim->rank < slot->claim.rank || (slot->waiting.user && claim->rank < slot->waiting.rank)) {
+    if (claim->rank < slot->claim.rank ||
+        (slot->waiting.user && claim->rank < slot->waiting.rank)) {
         schedd_claim_failed(engine, id, claim->job, "the machine ranks another job higher");
         return;
     }

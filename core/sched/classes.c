@@ -69,7 +69,8 @@ static Column *read_column(Classes *classes, Name name)
         Offer unaltered = {.holder = record.offer->holder};
         record.offer = &unaltered;
         Value value;
-        bool found = record.record.find(&record.record, name, &offers->engine->eval.scratch, &value);
+        bool found =
+            record.record.find(&record.record, name, &offers->engine->eval.scratch, &value);
         uint64_t key = found ? value_hash(value) : 0;
         if (usage_key(offers, &unaltered, name, &key))
             column->reads.flags |= EXPR_READS_USAGE;
@@ -109,7 +110,7 @@ static void follow(Search *search, const Reads *reads, Side side);
 static bool visit_slot(Search *search, Name name)
 {
     const Column *column = column_of(search->classes, name);
-    if (names_add(&search->classes->names[SIDE_SLOT], name))
+    if (ids_add_once(&search->classes->names[SIDE_SLOT], name))
         follow(search, &column->reads, SIDE_SLOT);
     return column->everywhere;
 }
@@ -119,7 +120,7 @@ static bool visit_job(Search *search, Name name)
     Engine *engine = search->classes->offers->engine;
     Value value;
     bool found = search->job->find(search->job, name, &engine->eval.scratch, &value);
-    if (!names_add(&search->classes->names[SIDE_JOB], name))
+    if (!ids_add_once(&search->classes->names[SIDE_JOB], name))
         return found;
     search->signature = hash_mix(search->signature, found ? value_hash(value) : 0);
     if (found && value.type == VALUE_EXPR)

@@ -20,8 +20,8 @@ Amounts consumption_of(Eval *eval, const Hardware *hardware, const Record *slot,
         Value asked;
         if (!job->find(job, names[FORM_REQUEST], &eval->scratch, &asked))
             overlay_set(&request, names[FORM_REQUEST], value_integer(0));
-        use.of[i] =
-            value_number_or(eval_attribute(eval, names[FORM_CONSUMPTION], slot, &request.record), -1);
+        use.of[i] = value_number_or(
+            eval_attribute(eval, names[FORM_CONSUMPTION], slot, &request.record), -1);
     }
     return use;
 }

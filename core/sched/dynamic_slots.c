@@ -28,8 +28,10 @@ static bool round_request(Fitting *fitting, const StartdPolicy *startd)
         const Expr *rule = policy->modify_request[order[i]];
         double amount;
         if (rule && value_to_number(eval_expr(fitting->eval, rule, &fitting->request.record,
-                                              &fitting->parent.record), &amount))
-            overlay_set(&fitting->request, fitting->hardware->resources[order[i]].names[FORM_REQUEST],
+                                              &fitting->parent.record),
+                                    &amount))
+            overlay_set(&fitting->request,
+                        fitting->hardware->resources[order[i]].names[FORM_REQUEST],
                         value_of_amount(trunc(amount)));
     }
     if (parent_accepts(fitting))
@@ -41,8 +43,9 @@ static bool round_request(Fitting *fitting, const StartdPolicy *startd)
 static bool requested_amounts(Fitting *fitting, Amounts *amounts)
 {
     for (size_t i = 0; i < fitting->hardware->resource_count; i++) {
-        Value asked = eval_attribute(fitting->eval, fitting->hardware->resources[i].names[FORM_REQUEST],
-                                     &fitting->request.record, &fitting->parent.record);
+        Value asked =
+            eval_attribute(fitting->eval, fitting->hardware->resources[i].names[FORM_REQUEST],
+                           &fitting->request.record, &fitting->parent.record);
         bool optional = i == RESOURCE_CPUS || i >= FIRST_CUSTOM_RESOURCE;
         amounts->of[i] = i == RESOURCE_CPUS;
         if (!value_to_number(asked, &amounts->of[i]) && !optional)
@@ -59,19 +62,22 @@ static bool device_suits(Fitting *fitting, const Resource *resource, const Devic
     Arena *scratch = &fitting->eval->scratch;
     const Record *job = &fitting->request.record;
     Value required, properties = device_properties(&fitting->parent, device);
-    if (!job->find(job, resource->names[FORM_REQUIRE], scratch, &required) || properties.type != VALUE_CLASSAD)
+    if (!job->find(job, resource->names[FORM_REQUIRE], scratch, &required) ||
+        properties.type != VALUE_CLASSAD)
         return true;
     Overlay slot = overlay_on(&fitting->parent.record);
     overlay_set(&slot, resource->names[FORM_AVAILABLE], value_list(scratch, &properties, 1));
     const Expr *test = expr_parse(store_lasting(),
                                   arena_format(scratch, "countMatches(MY.%s, TARGET.%s)",
                                                name_text(resource->names[FORM_REQUIRE]),
-                                               name_text(resource->names[FORM_AVAILABLE])), NULL);
+                                               name_text(resource->names[FORM_AVAILABLE])),
+                                  NULL);
     return test && value_is_true(eval_expr(fitting->eval, test, job, &slot.record));
 }
 
 // Backfill slots take devices from the far end, where primary slots come last.
-static bool choose_devices(Fitting *fitting, const Resource *resource, double wanted, DeviceSet *chosen)
+static bool choose_devices(Fitting *fitting, const Resource *resource, double wanted,
+                           DeviceSet *chosen)
 {
     const Slot *parent = fitting->parent.slot;
     DeviceSet offered;
@@ -79,7 +85,8 @@ static bool choose_devices(Fitting *fitting, const Resource *resource, double wa
     size_t missing = (size_t)whole_number(wanted);
     for (size_t n = 0; missing && n < resource->device_count; n++) {
         size_t i = resource->first_device + (parent->backfill ? resource->device_count - 1 - n : n);
-        if (bitset_has(offered.bits, i) && device_suits(fitting, resource, &fitting->hardware->devices.at[i])) {
+        if (bitset_has(offered.bits, i) &&
+            device_suits(fitting, resource, &fitting->hardware->devices.at[i])) {
             bitset_add(chosen->bits, i);
             missing--;
         }
@@ -99,7 +106,8 @@ static const char *size_slot(Fitting *fitting, const StartdPolicy *startd, Slot 
     slot->amounts.of[RESOURCE_CPUS] = fmax(slot->amounts.of[RESOURCE_CPUS], 1);
     slot->amounts.of[RESOURCE_MEMORY] = fmax(trunc(slot->amounts.of[RESOURCE_MEMORY]), 1);
     for (size_t i = FIRST_CUSTOM_RESOURCE; i < fitting->hardware->resource_count; i++)
-        if (!choose_devices(fitting, &fitting->hardware->resources[i], slot->amounts.of[i], &slot->devices))
+        if (!choose_devices(fitting, &fitting->hardware->resources[i], slot->amounts.of[i],
+                            &slot->devices))
             return "too few devices suit the job";
     return NULL;
 }
@@ -119,7 +127,8 @@ static bool child_accepts(Fitting *fitting, Id child)
     const Record *job = &fitting->request.record;
     if (!has_consumption_policy(&slot))
         return value_is_true(eval_attribute(eval, NAME_Requirements, &slot.record, job));
-    Overlay request = consumption_request(fitting->hardware, job, &slot.slot->amounts, &eval->scratch);
+    Overlay request =
+        consumption_request(fitting->hardware, job, &slot.slot->amounts, &eval->scratch);
     return value_is_true(eval_attribute(eval, NAME_Requirements, &slot.record, &request.record));
 }
 
@@ -161,7 +170,8 @@ Id dynamic_slot_create(Engine *engine, Id parent_id, Id job_id, uint16_t number,
 uint16_t dynamic_slot_next_number(const Engine *engine, Id parent)
 {
     uint16_t number = 1;
-    for (Id id = engine_slot(engine, parent)->next; id != NO_ID; id = engine_slot(engine, id)->next) {
+    for (Id id = engine_slot(engine, parent)->next; id != NO_ID;
+         id = engine_slot(engine, id)->next) {
         const Slot *slot = engine_slot(engine, id);
         if (slot->parent != parent || slot->child_number > number)
             break;

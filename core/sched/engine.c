@@ -31,7 +31,8 @@ bool is_mutual_match(Eval *eval, const Record *job, const Record *slot)
 
 const char *limits_on(Eval *eval, const Record *job, const Record *slot)
 {
-    const char *limits = value_string_or(eval_attribute(eval, NAME_ConcurrencyLimits, job, slot), "");
+    const char *limits =
+        value_string_or(eval_attribute(eval, NAME_ConcurrencyLimits, job, slot), "");
     return *limits ? intern(limits) : NULL;
 }
 
@@ -135,7 +136,7 @@ void engine_settle(Engine *engine)
     start_claimed_jobs(engine);
 }
 
-void engine_poll(Engine *engine)
+static void poll_startds(Engine *engine)
 {
     for (Id machine = 0; machine < engine->pool->machines.count; machine++)
         if (startd_is_polling(engine, machine))
@@ -146,7 +147,9 @@ void engine_poll(Engine *engine)
 static int64_t arrival_time(const Engine *engine, const Arrival *arrival)
 {
     int64_t still_until = engine->pool->still_until;
-    return engine->options.still ? NEVER : arrival->next > still_until ? arrival->next : still_until;
+    return engine->options.still         ? NEVER
+           : arrival->next > still_until ? arrival->next
+                                         : still_until;
 }
 
 static size_t count_idle_like(Engine *engine, Id schedd, const Ad *job)
@@ -170,7 +173,7 @@ static void arrive(Engine *engine, Arrival *arrival)
         count_idle_like(engine, arrival->schedd, arrival->jobs.at[0]) >= arrival->max_idle)
         return;
     Id first = (Id)pool->jobs.count;
-    pool_queue_cluster(pool, arrival->schedd, pool->schedds.at[arrival->schedd].next_cluster, &arrival->jobs);
+    pool_queue_cluster(pool, arrival->schedd, arrival->jobs.at, arrival->jobs.count);
     for (Id id = first; id < pool->jobs.count; id++)
         queue_update(engine, id);
     Event event = engine_event(engine, EVENT_SUBMIT, first, NO_ID);
@@ -220,7 +223,7 @@ static void run_cycle(Engine *engine)
     pool->cycles_run++;
     pool->next_cycle = pool->now + whole_number(pool->policy->negotiator->interval);
     sweep_out_gone_jobs(engine);
-    engine_poll(engine);
+    poll_startds(engine);
     negotiator_run(engine);
     engine_settle(engine);
 }

@@ -26,8 +26,7 @@ void engine_cycle(Engine *engine, int64_t seconds);
 // Lets time pass, with a cycle whenever one is due.
 void engine_advance(Engine *engine, int64_t seconds);
 
-// What an admin's actions set off at once. engine_poll has each startd apply its policy.
-void engine_poll(Engine *engine);
+// What an admin's actions set off at once.
 void engine_drain(Engine *engine, Id machine, Drain how);
 void engine_evict_machine(Engine *engine, Id machine, const char *detail);
 void engine_remove_cluster(Engine *engine, Id schedd, int32_t cluster);

@@ -52,7 +52,8 @@ static void describe_group(const Event *event, Text *text)
 {
     text_format(text, "Group %s, round %d: ", event->group, event->round);
     if (event->block)
-        text_format(text, "no turn, with %.4g allocated and %.6g in use", event->allocated, event->in_use);
+        text_format(text, "no turn, with %.4g allocated and %.6g in use", event->allocated,
+                    event->in_use);
     else
         text_format(text, "may reach %.6g, with quota %.6g and %.6g in use", event->limit,
                     event->quota, event->in_use);
@@ -91,17 +92,23 @@ static void describe_rejection(const Event *event, Text *text)
     if (event->block == BLOCK_LIMIT && event->detail)
         text_format(text, "concurrency limit %s reached", event->detail);
     else
-        text_add(text, event->block == BLOCK_NOT_OFFERED ? "none is on offer" : block_text(event->block));
+        text_add(text,
+                 event->block == BLOCK_NOT_OFFERED ? "none is on offer" : block_text(event->block));
 }
 
 static void describe_job_event(const Event *event, const char *slot, Text *text)
 {
     static const char *const verbs[] = {
-        [EVENT_REFUSE] = "does not get", [EVENT_START] = "starts on",
-        [EVENT_RETIRE] = "retires on",   [EVENT_EVICT] = "is evicted from",
-        [EVENT_SUSPEND] = "is suspended on", [EVENT_CONTINUE] = "continues on",
-        [EVENT_FINISH] = "finishes on",  [EVENT_SUBMIT] = "arrives",
-        [EVENT_HOLD] = "is held",        [EVENT_RELEASE] = "is released",
+        [EVENT_REFUSE] = "does not get",
+        [EVENT_START] = "starts on",
+        [EVENT_RETIRE] = "retires on",
+        [EVENT_EVICT] = "is evicted from",
+        [EVENT_SUSPEND] = "is suspended on",
+        [EVENT_CONTINUE] = "continues on",
+        [EVENT_FINISH] = "finishes on",
+        [EVENT_SUBMIT] = "arrives",
+        [EVENT_HOLD] = "is held",
+        [EVENT_RELEASE] = "is released",
         [EVENT_REMOVE] = "is removed",
     };
     text_format(text, "%s%s%s", verbs[event->kind], slot ? " " : "", slot ? slot : "");

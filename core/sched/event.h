@@ -41,6 +41,8 @@ typedef enum {
     BLOCK_COUNT,
 } Block;
 
+enum { MOST_EQUALS_COUNTED = 100 };
+
 // Fields that do not apply are zero.
 typedef struct {
     EventKind kind;
@@ -60,7 +62,7 @@ typedef struct {
     double quota, allocated; // of the group whose turn it is
     double priority, share;  // of the submitter whose turn it is; the share is a fraction
     size_t count;
-    SlotKey equal; // of a match: a slot that would have done just as well
+    size_t equals;        // of a preempting match: other slots that would have done just as well
     uint64_t autocluster; // of the jobs that a match or a rejection is about
 } Event;
 

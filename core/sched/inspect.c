@@ -16,8 +16,9 @@ static void list_candidates(const Negotiation *negotiation, Inspection *inspecti
         Id slot = negotiation->offers.all.at[candidate->offer].slot;
         listed[slot] = true;
         vec_push(&inspection->candidates,
-                 (RankedSlot){pool_slot_key(negotiation->engine->pool, slot), causes[candidate->entry],
-                              candidate->pre_job_rank, candidate->job_rank, candidate->post_job_rank,
+                 (RankedSlot){pool_slot_key(negotiation->engine->pool, slot),
+                              causes[candidate->entry], candidate->pre_job_rank,
+                              candidate->job_rank, candidate->post_job_rank,
                               candidate->preemption_rank});
     }
     vec_free(&rest);

@@ -108,10 +108,12 @@ static double idle_weight(const Pool *pool, Eval *eval, Id id)
         return cpus;
     Overlay slot = overlay_on(NULL);
     overlay_set(&slot, NAME_Cpus, value_of_amount(cpus));
-    overlay_set(&slot, NAME_Memory,
-                value_integer(field_integer(eval, job.job->ad, NAME_RequestMemory, (int64_t)cpus * 1024)));
-    overlay_set(&slot, NAME_Disk,
-                value_integer(field_integer(eval, job.job->ad, NAME_RequestDisk, (int64_t)cpus * 1024)));
+    overlay_set(
+        &slot, NAME_Memory,
+        value_integer(field_integer(eval, job.job->ad, NAME_RequestMemory, (int64_t)cpus * 1024)));
+    overlay_set(
+        &slot, NAME_Disk,
+        value_integer(field_integer(eval, job.job->ad, NAME_RequestDisk, (int64_t)cpus * 1024)));
     return trunc(value_number_or(eval_expr(eval, schedd->slot_weight, &slot.record, NULL), cpus));
 }
 

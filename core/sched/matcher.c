@@ -184,7 +184,8 @@ void matcher_keep_wanting_job(Matcher *matcher, uint64_t *set)
         slot_clauses_collect(matcher);
     matcher->has_slot_clauses = true;
     vec_each(clause, &matcher->slot_clauses) {
-        Test test = {matcher,          clause->expr,     SIDE_SLOT, clause->first_word,
+        Test test = {matcher,          clause->expr,
+                     SIDE_SLOT,        clause->first_word,
                      clause->end_word, .holders = clause->holders.at};
         apply(&test, set);
     }
@@ -219,7 +220,8 @@ double matcher_number(Matcher *matcher, const Numbers *numbers, Id offer)
     double *known = classed ? &numbers->by_class[numbers->class_of[offer]] : NULL;
     if (known && !isnan(*known))
         return *known;
-    double number = value_number_or(matcher_evaluate(matcher, numbers->expr, numbers->side, offer), NAN);
+    double number =
+        value_number_or(matcher_evaluate(matcher, numbers->expr, numbers->side, offer), NAN);
     if (isnan(number))
         number = numbers->fallback;
     if (known)

@@ -59,8 +59,8 @@ struct Negotiation {
     Sieve sieve;
     Shortlist shortlist;
     uint64_t *matched, *spare[2]; // sets to work in
-    uint64_t *merged;    // partitionable offers that have taken in dynamic slots
-    bool *promised;      // by slot: a dynamic slot that some merger has counted on
+    uint64_t *merged;             // partitionable offers that have taken in dynamic slots
+    bool *promised;               // by slot: a dynamic slot that some merger has counted on
     const Expr *rank_above, *rank_no_less, *own_rank;
     // What is being decided, for engine_inspect.
     const Turn *turn;
@@ -102,7 +102,7 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
 // Puts back an offer that has resources left under its consumption policy.
 void shortlist_return(Negotiation *negotiation, Id offer);
 void shortlist_drop(Negotiation *negotiation);
-// The next candidate, if it is just as good as the one that was chosen; else NULL.
-const Candidate *shortlist_equal(const Shortlist *list, const Candidate *chosen);
+// How many candidates that are left are just as good as the one that was chosen.
+size_t shortlist_equals(const Shortlist *list, const Candidate *chosen);
 // For qsort: the better first.
 int candidate_compare(const void *left, const void *right);

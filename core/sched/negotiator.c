@@ -56,9 +56,9 @@ static void sort_groups(Rounds *rounds)
         overlay_set(&ad, NAME_GroupQuota, value_real(figures->quota));
         overlay_set(&ad, NAME_GroupResourcesAllocated, value_real(figures->allocated));
         overlay_set(&ad, NAME_GroupResourcesInUse, value_real(figures->in_use));
-        Value key = policy->group_sort
-                        ? eval_expr(&negotiation->engine->eval, policy->group_sort, &ad.record, NULL)
-                        : value_undefined();
+        Value key = policy->group_sort ? eval_expr(&negotiation->engine->eval, policy->group_sort,
+                                                   &ad.record, NULL)
+                                       : value_undefined();
         rounds->members[id].sort_key = value_number_or(key, FLT_MAX);
     }
     if (policy->groups[ROOT_GROUP].autoregroup)
@@ -80,7 +80,8 @@ static void give_turn(Rounds *rounds, Member *member, double progress)
     if (!policy->use_slot_weights)
         target = floor(target);
     // The fraction is lost on the way to the pie.
-    target = (double)whole_number(quotas_enforce(&negotiation->quotas, member->id, member->used, target));
+    target = (double)whole_number(
+        quotas_enforce(&negotiation->quotas, member->id, member->used, target));
     bool skipped = figures->allocated <= 0 ||
                    (member->used >= figures->allocated && !policy->consider_preemption);
 
@@ -112,7 +113,8 @@ static void give_turns(Rounds *rounds)
         reached = fmin(reached + policy->round_robin_rate, widest_gap);
         for (size_t i = 0; i < policy->group_count; i++)
             give_turn(rounds, rounds->order[i], reached / widest_gap);
-    } while (reached < widest_gap && !progress_cancelled(rounds->negotiation->engine->options.progress));
+    } while (reached < widest_gap &&
+             !progress_cancelled(rounds->negotiation->engine->options.progress));
 }
 
 // A group that could not use its allocation asks only for what it has, which frees the rest for
@@ -125,7 +127,8 @@ static bool close_round(Rounds *rounds)
         const GroupFigures *figures = &quotas->figures[id];
         double *wanted = &quotas->claimants[id].wanted;
         rounds->members[id].used = figures->in_use;
-        *wanted = figures->in_use < figures->allocated ? figures->in_use : *wanted + figures->allocated;
+        *wanted =
+            figures->in_use < figures->allocated ? figures->in_use : *wanted + figures->allocated;
         allocated += figures->allocated;
         used += fmin(figures->in_use, figures->allocated);
     }
@@ -140,8 +143,9 @@ static void remember_groups(const Negotiation *negotiation)
     for (Id id = 0; id < quotas->policy->group_count; id++) {
         const Claimant *claimant = &quotas->claimants[id];
         bool content = claimant->had_turn || claimant->wanted <= 0;
-        vec_push(&pool->groups, (GroupMemory){quotas->policy->groups[id].name, quotas->figures[id].quota,
-                                              content ? pool->now : claimant->served});
+        vec_push(&pool->groups,
+                 (GroupMemory){quotas->policy->groups[id].name, quotas->figures[id].quota,
+                               content ? pool->now : claimant->served});
     }
 }
 
@@ -169,7 +173,8 @@ static bool usage_of(const void *books, const char *user, bool of_group, double 
 {
     const Ledger *ledger = books;
     Id account = pool_find_account(ledger->pool, user);
-    Id group = of_group ? policy_group_of(ledger->policy, user) : policy_find_group(ledger->policy, user);
+    Id group =
+        of_group ? policy_group_of(ledger->policy, user) : policy_find_group(ledger->policy, user);
     if (group != NO_ID)
         *usage = ledger->census.groups.at[group].in_use;
     else

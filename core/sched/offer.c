@@ -61,8 +61,9 @@ static void sort_into_sets(Offers *offers, Id id)
         return;
     bitset_add(offers->consuming, id);
     offer_alter(offers, id);
-    offer->claims_left = (int)whole_number(value_number_or(
-        eval_attribute(eval, NAME_NumClaims, &record.record, NULL), slot->amounts.of[RESOURCE_CPUS]));
+    offer->claims_left = (int)whole_number(
+        value_number_or(eval_attribute(eval, NAME_NumClaims, &record.record, NULL),
+                        slot->amounts.of[RESOURCE_CPUS]));
 }
 
 static Id *new_ids(Ledger *ledger, size_t count)
@@ -172,7 +173,8 @@ OfferRecord offer_record(const Offers *offers, Id id)
 {
     const Offer *offer = &offers->all.at[id];
     Engine *engine = offers->engine;
-    return (OfferRecord){{find}, slot_record(engine->pool, offer->slot, &engine->eval), offers, offer};
+    return (OfferRecord){
+        {find}, slot_record(engine->pool, offer->slot, &engine->eval), offers, offer};
 }
 
 Amounts *offer_alter(Offers *offers, Id id)

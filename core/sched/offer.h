@@ -23,9 +23,9 @@ typedef struct {
     Vec(Offer) all;
     size_t words; // in each set
     uint64_t *available, *held, *consuming, *partitionable, *rolled_up;
-    uint64_t *altered; // offers that no longer look as they did when the cycle began
-    Id *first_of_holder; // by account
-    Id *of_slot;         // NO_ID for a slot that is not offered
+    uint64_t *altered;        // offers that no longer look as they did when the cycle began
+    Id *first_of_holder;      // by account
+    Id *of_slot;              // NO_ID for a slot that is not offered
     double *remembered_quota; // by group, from the last cycle; negative if there is none
 } Offers;
 
@@ -43,7 +43,7 @@ typedef struct {
     Queue *queue;
     Run *run;
     const Record *record; // with the Submitter* attributes
-    bool limits_vary; // its ConcurrencyLimits depend on the slot
+    bool limits_vary;     // its ConcurrencyLimits depend on the slot
 } Request;
 
 // What is allocated lives in the ledger's arena, but for what offers_free frees.

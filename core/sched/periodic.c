@@ -6,10 +6,14 @@ static const struct {
     Name own;
     const char *by_job, *by_system;
 } actions[PERIODIC_COUNT] = {
-    [PERIODIC_VACATE] = {NAME_PeriodicVacate, "its PeriodicVacate is true", "SYSTEM_PERIODIC_VACATE is true"},
-    [PERIODIC_HOLD] = {NAME_PeriodicHold, "its PeriodicHold is true", "SYSTEM_PERIODIC_HOLD is true"},
-    [PERIODIC_RELEASE] = {NAME_PeriodicRelease, "its PeriodicRelease is true", "SYSTEM_PERIODIC_RELEASE is true"},
-    [PERIODIC_REMOVE] = {NAME_PeriodicRemove, "its PeriodicRemove is true", "SYSTEM_PERIODIC_REMOVE is true"},
+    [PERIODIC_VACATE] = {NAME_PeriodicVacate, "its PeriodicVacate is true",
+                         "SYSTEM_PERIODIC_VACATE is true"},
+    [PERIODIC_HOLD] = {NAME_PeriodicHold, "its PeriodicHold is true",
+                       "SYSTEM_PERIODIC_HOLD is true"},
+    [PERIODIC_RELEASE] = {NAME_PeriodicRelease, "its PeriodicRelease is true",
+                          "SYSTEM_PERIODIC_RELEASE is true"},
+    [PERIODIC_REMOVE] = {NAME_PeriodicRemove, "its PeriodicRemove is true",
+                         "SYSTEM_PERIODIC_REMOVE is true"},
 };
 
 typedef struct {
@@ -31,7 +35,8 @@ int64_t periodic_next(const Engine *engine)
     int64_t now = engine->pool->now, next = NEVER;
     vec_each(policy, &engine->pool->policy->schedds) {
         int64_t interval = whole_number((*policy)->periodic_interval);
-        bool needed = engine->has_periodic_jobs || engine->has_periodic_shadows || has_expressions(*policy);
+        bool needed =
+            engine->has_periodic_jobs || engine->has_periodic_shadows || has_expressions(*policy);
         if (interval && needed && next_multiple(now, interval) < next)
             next = next_multiple(now, interval);
     }
@@ -41,14 +46,16 @@ int64_t periodic_next(const Engine *engine)
 bool periodic_in_shadows(const Pool *pool)
 {
     vec_each(slot, &pool->slots)
-        if (slot->kind != SLOT_GONE && slot->activation.active && has_expressions(slot->activation.shadow))
+        if (slot->kind != SLOT_GONE && slot->activation.active &&
+            has_expressions(slot->activation.shadow))
             return true;
     return false;
 }
 
 static Verdict check(Eval *eval, const JobRecord *job, const ScheddPolicy *policy, Periodic action)
 {
-    if (job->job->periodic && value_is_true(eval_attribute(eval, actions[action].own, &job->record, NULL)))
+    if (job->job->periodic &&
+        value_is_true(eval_attribute(eval, actions[action].own, &job->record, NULL)))
         return (Verdict){action, actions[action].by_job, HOLD_BY_JOB_POLICY};
     vec_each(expr, &policy->periodic[action])
         if (value_is_true(eval_expr(eval, *expr, &job->record, NULL)))
@@ -59,10 +66,16 @@ static Verdict check(Eval *eval, const JobRecord *job, const ScheddPolicy *polic
 static Verdict check_durations(Eval *eval, const JobRecord *job)
 {
     double ran = (double)(eval->now - job->job->started), allowed;
-    if (value_to_number(eval_attribute(eval, NAME_AllowedJobDuration, &job->record, NULL), &allowed) && ran >= allowed)
-        return (Verdict){PERIODIC_HOLD, "it has passed its AllowedJobDuration", HOLD_FOR_JOB_DURATION};
-    if (value_to_number(eval_attribute(eval, NAME_AllowedExecuteDuration, &job->record, NULL), &allowed) && ran > allowed)
-        return (Verdict){PERIODIC_HOLD, "it has passed its AllowedExecuteDuration", HOLD_FOR_EXECUTE_DURATION};
+    if (value_to_number(eval_attribute(eval, NAME_AllowedJobDuration, &job->record, NULL),
+                        &allowed) &&
+        ran >= allowed)
+        return (Verdict){PERIODIC_HOLD, "it has passed its AllowedJobDuration",
+                         HOLD_FOR_JOB_DURATION};
+    if (value_to_number(eval_attribute(eval, NAME_AllowedExecuteDuration, &job->record, NULL),
+                        &allowed) &&
+        ran > allowed)
+        return (Verdict){PERIODIC_HOLD, "it has passed its AllowedExecuteDuration",
+                         HOLD_FOR_EXECUTE_DURATION};
     return (Verdict){0};
 }
 
@@ -72,7 +85,9 @@ static bool applies(Eval *eval, const JobRecord *job, Periodic action)
     if (action == PERIODIC_VACATE)
         return job->job->slot != NO_ID;
     if (action == PERIODIC_RELEASE)
-        return held && value_number_or(eval_attribute(eval, NAME_HoldReasonCode, &job->record, NULL), 0) != HOLD_BY_USER;
+        return held &&
+               value_number_or(eval_attribute(eval, NAME_HoldReasonCode, &job->record, NULL), 0) !=
+                   HOLD_BY_USER;
     return action == PERIODIC_REMOVE || !held;
 }
 
@@ -133,7 +148,8 @@ void periodic_run(Engine *engine)
             policy = engine_slot(engine, job->slot)->activation.shadow;
         else if (job->status != JOB_IDLE && job->status != JOB_HELD)
             continue;
-        Verdict verdict = job->periodic || has_expressions(policy) ? judge(engine, id, policy) : (Verdict){0};
+        Verdict verdict =
+            job->periodic || has_expressions(policy) ? judge(engine, id, policy) : (Verdict){0};
         if (verdict.why)
             carry_out(engine, id, verdict);
         arena_clear(&engine->eval.scratch);

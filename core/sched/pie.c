@@ -89,7 +89,8 @@ static void slice(Pie *pie)
     normalize(pie);
     pie->left = 0;
     vec_each(submitter, pie->submitters) {
-        double limit = plan_turn(pie, *submitter).limit, in_use = figures_of(pie, *submitter)->in_use;
+        double limit = plan_turn(pie, *submitter).limit,
+               in_use = figures_of(pie, *submitter)->in_use;
         (*submitter)->starvation = in_use + limit > 0 ? in_use / (in_use + limit) : FLT_MAX;
         pie->left += limit;
     }
@@ -119,7 +120,8 @@ static void announce(const Pie *pie, const Turn *turn, size_t place, Block skipp
     event.count = turn->submitter->idle;
     event.block = skipped;
     event.detail = pie->for_floors ? "up to its floor" : NULL;
-    const Submitter *next = place + 1 < pie->submitters->count ? pie->submitters->at[place + 1] : NULL;
+    const Submitter *next =
+        place + 1 < pie->submitters->count ? pie->submitters->at[place + 1] : NULL;
     if (next && next->idle && figures_of(pie, next)->priority == figures->priority &&
         next->starvation == turn->submitter->starvation)
         event.other_submitter = account_of(pie, next)->name;

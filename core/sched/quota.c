@@ -28,7 +28,8 @@ static void assign(const Quotas *quotas, Id id, double amount)
     double static_scale = for_static / (static_sum > 0 ? static_sum : 1);
     double dynamic_scale = fmax(amount - for_static, 0) / fmax(dynamic_sum, 1);
     each_child(child, group) {
-        double part = groups[child].quota * (groups[child].is_static ? static_scale : dynamic_scale);
+        double part =
+            groups[child].quota * (groups[child].is_static ? static_scale : dynamic_scale);
         assign(quotas, child, part);
         given += part;
     }
@@ -58,8 +59,9 @@ static Bids collect_bids(const Quotas *quotas, Id id)
     each_child(child, &groups[id]) {
         const Claimant *claimant = &quotas->claimants[child];
         if (groups[child].accepts_surplus && claimant->subtree_wanted > 0)
-            vec_push(&bids, (Bid){child, claimant->subtree_wanted,
-                                  quotas->figures[child].subtree_quota, 0, claimant->subtree_served});
+            vec_push(&bids,
+                     (Bid){child, claimant->subtree_wanted, quotas->figures[child].subtree_quota, 0,
+                           claimant->subtree_served});
     }
     const Claimant *own = &quotas->claimants[id];
     if (own->wanted > 0)

@@ -25,12 +25,3 @@ void reads_cache_free(ReadsCache *cache)
     map_free(&cache->known);
     arena_free(&cache->arena);
 }
-
-bool names_add(Ids *names, Name name)
-{
-    vec_each(listed, names)
-        if (*listed == name)
-            return false;
-    vec_push(names, name);
-    return true;
-}

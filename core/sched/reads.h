@@ -19,5 +19,3 @@ typedef struct {
 
 const Reads *reads_of(ReadsCache *cache, const Expr *expr);
 void reads_cache_free(ReadsCache *cache);
-// Returns whether the name was new to the list.
-bool names_add(Ids *names, Name name);

@@ -21,11 +21,12 @@ static bool may_use(Engine *engine, const Claim *claim, Id id, const Record *slo
     const ScheddPolicy *policy = policy_of(engine, claim->schedd);
     Eval *eval = engine_eval(engine, &policy->daemon);
     JobRecord job = job_record(engine->pool, id);
-    if (policy->reuse_considers_limits && !same_limits(claim->limits, limits_on(eval, &job.record, slot)))
+    if (policy->reuse_considers_limits &&
+        !same_limits(claim->limits, limits_on(eval, &job.record, slot)))
         return false;
     return is_mutual_match(eval, &job.record, slot) &&
-           !(value_number_or(eval_attribute(eval, NAME_Rank, slot, &job.record), claim->reuse_rank) <
-             claim->reuse_rank);
+           !(value_number_or(eval_attribute(eval, NAME_Rank, slot, &job.record),
+                             claim->reuse_rank) < claim->reuse_rank);
 }
 
 Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)
@@ -64,9 +65,10 @@ void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run 
         refuse(engine, asked.slot, job, "the schedd is at MAX_JOBS_RUNNING");
         return;
     }
-    asked.claim.job = engine_job(engine, job)->matched
-                          ? schedd_find_job(engine, &asked.claim, slot)
-                          : queue_take(engine, queue_of(engine, asked.claim.schedd, asked.claim.account), run);
+    asked.claim.job =
+        engine_job(engine, job)->matched
+            ? schedd_find_job(engine, &asked.claim, slot)
+            : queue_take(engine, queue_of(engine, asked.claim.schedd, asked.claim.account), run);
     if (asked.claim.job == NO_ID) {
         refuse(engine, asked.slot, job, "the schedd has no job left for it");
         return;

@@ -153,7 +153,8 @@ static bool has_gone_stale(Negotiation *negotiation)
 static Block recheck(Negotiation *negotiation, const Turn *turn, const Request *request,
                      const Candidate *candidate)
 {
-    const char *limit = request->limits_vary ? limit_reached_on(negotiation, candidate->offer) : NULL;
+    const char *limit =
+        request->limits_vary ? limit_reached_on(negotiation, candidate->offer) : NULL;
     if (limit) {
         negotiation->sieve.limit = limit;
         return BLOCK_LIMIT;
@@ -182,7 +183,8 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
     return false;
 }
 
-// As in HTCondor, it goes behind the candidates that are worse than it, up to the first that is not.
+// As in HTCondor, it goes behind the candidates that are worse than it, up to the first that is
+// not.
 void shortlist_return(Negotiation *negotiation, Id offer)
 {
     Shortlist *list = &negotiation->shortlist;
@@ -200,7 +202,17 @@ void shortlist_return(Negotiation *negotiation, Id offer)
     list->candidates.at[at] = returned;
 }
 
-const Candidate *shortlist_equal(const Shortlist *list, const Candidate *chosen)
+// In a heap, the equals of the best lie in one piece around the root.
+static size_t count_equals(const Shortlist *list, const Candidate *chosen, size_t at, size_t found)
 {
-    return peek(list) && compare_ranks(chosen, peek(list)) == 0 ? peek(list) : NULL;
+    if (at >= list->candidates.count || found == MOST_EQUALS_COUNTED ||
+        compare_ranks(chosen, &list->candidates.at[at]) != 0)
+        return found;
+    return count_equals(list, chosen, 2 * at + 2,
+                        count_equals(list, chosen, 2 * at + 1, found + 1));
+}
+
+size_t shortlist_equals(const Shortlist *list, const Candidate *chosen)
+{
+    return list->sorted ? 0 : count_equals(list, chosen, 0, 0);
 }

@@ -77,8 +77,9 @@ bool within_limit(double cost, double used, double limit)
 const char *limit_reached_on(Negotiation *negotiation, Id offer)
 {
     OfferRecord slot = offer_record(&negotiation->offers, offer);
-    return ledger_limit_reached(&negotiation->ledger, limits_on(&negotiation->engine->eval,
-                                                                negotiation->matcher.job, &slot.record));
+    return ledger_limit_reached(
+        &negotiation->ledger,
+        limits_on(&negotiation->engine->eval, negotiation->matcher.job, &slot.record));
 }
 
 static void keep_mutual_matches(const Pass *pass, uint64_t *set)

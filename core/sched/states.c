@@ -21,7 +21,8 @@ void startd_enter(Engine *engine, Id id, SlotState state, Activity activity)
     if (!slot->activation.active || suspended == was_suspended)
         return;
     schedd_set_status(engine, slot->claim.job, suspended ? JOB_SUSPENDED : JOB_RUNNING);
-    Event event = engine_event(engine, suspended ? EVENT_SUSPEND : EVENT_CONTINUE, slot->claim.job, id);
+    Event event =
+        engine_event(engine, suspended ? EVENT_SUSPEND : EVENT_CONTINUE, slot->claim.job, id);
     engine_emit(engine, &event);
 }
 
@@ -38,7 +39,8 @@ static double job_number(Engine *engine, Id id, Name name, double fallback)
 {
     SlotRecord machine = slot_record_internal(engine->pool, id, &engine->eval);
     JobRecord job = job_record(engine->pool, machine.slot->claim.job);
-    return value_number_or(eval_attribute(&engine->eval, name, &job.record, &machine.record), fallback);
+    return value_number_or(eval_attribute(&engine->eval, name, &job.record, &machine.record),
+                           fallback);
 }
 
 static Drain drain_of(const Engine *engine, const Slot *slot)
@@ -85,9 +87,21 @@ static int64_t until_vacating(Engine *engine, Id id)
     return left ? whole_number((double)(left - vacate_time(engine, id))) : 0;
 }
 
+static bool survives_soft_kill(Engine *engine, Id id)
+{
+    static const char *const harmless[] = {"SIGCONT", "SIGCHLD", "SIGURG", "SIGWINCH"};
+    const Ad *job = engine_job(engine, engine_slot(engine, id)->claim.job)->ad;
+    const char *signal = value_string_or(eval_in_ad(&engine->eval, job, NAME_KillSig), "");
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (strcasecmp(signal, harmless[i]) == 0)
+            return true;
+    return false;
+}
+
 static int64_t vacating_takes(Engine *engine, Id id)
 {
-    int64_t delay = whole_number(job_number(engine, id, NAME_VacateDelay, 0));
+    int64_t delay = whole_number(
+        job_number(engine, id, NAME_VacateDelay, survives_soft_kill(engine, id) ? INT32_MAX : 0));
     int64_t allowed = delay ? vacate_time(engine, id) : 0;
     return delay < allowed ? delay : allowed;
 }
@@ -149,7 +163,8 @@ static void go_on_preempting(Engine *engine, Id id)
         !holds(engine, id, NAME_KILL, NAME_KILL_VANILLA))
         return;
     Id job = slot->claim.job;
-    bool hold = slot->activation.preempt_was_true && value_is_true(startd_evaluate(engine, id, NAME_WANT_HOLD));
+    bool hold = slot->activation.preempt_was_true &&
+                value_is_true(startd_evaluate(engine, id, NAME_WANT_HOLD));
     Cause cause = cause_of(engine, slot);
     startd_evict(engine, id, cause, detail_of(engine, slot, cause), successor(slot, cause));
     if (hold)
@@ -159,7 +174,8 @@ static void go_on_preempting(Engine *engine, Id id)
 
 static bool preempt_holds(Engine *engine, Id id)
 {
-    return engine_startd(engine, id)->watchful && holds(engine, id, NAME_PREEMPT, NAME_PREEMPT_VANILLA);
+    return engine_startd(engine, id)->watchful &&
+           holds(engine, id, NAME_PREEMPT, NAME_PREEMPT_VANILLA);
 }
 
 static bool preempt_if_retired(Engine *engine, Id id)
@@ -196,7 +212,8 @@ static void watch_job(Engine *engine, Id id)
     bool suspended = slot->activity == ACTIVITY_SUSPENDED;
     bool suspendable = engine_startd(engine, id)->watchful &&
                        holds(engine, id, NAME_WANT_SUSPEND, NAME_WANT_SUSPEND_VANILLA);
-    if ((suspended || !suspendable) && !slot->activation.preempt_was_true && preempt_holds(engine, id)) {
+    if ((suspended || !suspendable) && !slot->activation.preempt_was_true &&
+        preempt_holds(engine, id)) {
         bool conflict = slot_conflict_text(engine->pool, slot, &engine->eval.scratch) != NULL;
         slot->activation.preempt_was_true = true;
         slot->activation.leaving = conflict ? CAUSE_BACKFILL : CAUSE_POLICY;
@@ -226,7 +243,8 @@ static void watch_unclaimed(Engine *engine, Id id)
     bool unknown = engine_startd(engine, id)->daemon.guessed && slot->state == STATE_OWNER;
     if (unknown || slot->state == STATE_MATCHED || slot->state == STATE_BACKFILL)
         return;
-    bool owner = engine_startd(engine, id)->watchful && value_is_true(startd_evaluate(engine, id, NAME_IsOwner));
+    bool owner = engine_startd(engine, id)->watchful &&
+                 value_is_true(startd_evaluate(engine, id, NAME_IsOwner));
     startd_enter(engine, id, owner ? STATE_OWNER : STATE_UNCLAIMED, ACTIVITY_IDLE);
 }
 

@@ -22,7 +22,8 @@ static Requests list_requests(Negotiation *negotiation, const Submitter *submitt
             continue;
         Id job = queue->jobs.at[run->next];
         JobRecord record = job_record(engine->pool, job);
-        if (constraint && !value_is_true(eval_expr(&engine->eval, constraint, &record.record, NULL)))
+        if (constraint &&
+            !value_is_true(eval_expr(&engine->eval, constraint, &record.record, NULL)))
             continue;
         room -= count;
         vec_push(&requests, (Request){job, count, queue, .run = run});
@@ -50,7 +51,8 @@ static void describe_submitter(const Negotiation *negotiation, const Turn *turn,
     overlay_set(request, NAME_SubmitterGroupQuota, value_real(group->quota));
 }
 
-static Event decision(const Negotiation *negotiation, EventKind kind, const Request *request, Id slot)
+static Event decision(const Negotiation *negotiation, EventKind kind, const Request *request,
+                      Id slot)
 {
     const Turn *turn = negotiation->turn;
     const Run *run = request->run;
@@ -63,7 +65,8 @@ static Event decision(const Negotiation *negotiation, EventKind kind, const Requ
     return event;
 }
 
-static void reject(Negotiation *negotiation, const Request *request, Block block, const char *detail)
+static void reject(Negotiation *negotiation, const Request *request, Block block,
+                   const char *detail)
 {
     Event event = decision(negotiation, EVENT_REJECT, request, NO_ID);
     event.block = block;
@@ -85,8 +88,10 @@ static const char *priority_grounds(Negotiation *negotiation, Id account, Id hol
 {
     const Expr *requirements = negotiation->policy->preemption_requirements;
     const Census *census = &negotiation->ledger.census;
-    const AccountFigures *winner = &census->accounts.at[account], *loser = &census->accounts.at[holder];
-    const GroupFigures *under = &census->groups.at[winner->group], *over = &census->groups.at[loser->group];
+    const AccountFigures *winner = &census->accounts.at[account],
+                         *loser = &census->accounts.at[holder];
+    const GroupFigures *under = &census->groups.at[winner->group],
+                       *over = &census->groups.at[loser->group];
     const Group *groups = negotiation->policy->groups;
     Arena *scratch = &negotiation->engine->eval.scratch;
     if (!requirements)
@@ -96,7 +101,8 @@ static const char *priority_grounds(Negotiation *negotiation, Id account, Id hol
         under->in_use < under->quota && over->in_use > over->quota)
         return intern(arena_format(scratch, "%s is under quota, %s is over",
                                    groups[winner->group].name, groups[loser->group].name));
-    if (reads_name(negotiation, requirements, NAME_RemoteUserPrio) && winner->priority < loser->priority)
+    if (reads_name(negotiation, requirements, NAME_RemoteUserPrio) &&
+        winner->priority < loser->priority)
         return "its user has the better priority";
     return "PREEMPTION_REQUIREMENTS allows it";
 }
@@ -133,13 +139,12 @@ static void announce(Negotiation *negotiation, const Request *request, const Can
     event.weight = cost;
     event.detail = claim->grounds;
     if (chosen->entry != ENTRY_FREE) {
-        const Slot *displaced = engine_slot(engine, offer->victims.count ? offer->victims.at[0] : offer->slot);
+        const Slot *displaced =
+            engine_slot(engine, offer->victims.count ? offer->victims.at[0] : offer->slot);
         event.cause = chosen->entry == ENTRY_BY_RANK ? CAUSE_RANK : CAUSE_PRIORITY;
         engine_event_other(engine, &event, &displaced->claim);
+        event.equals = shortlist_equals(&negotiation->shortlist, chosen);
     }
-    const Candidate *equal = shortlist_equal(&negotiation->shortlist, chosen);
-    if (equal)
-        event.equal = pool_slot_key(engine->pool, negotiation->offers.all.at[equal->offer].slot);
     negotiation->choice = chosen;
     engine_emit(engine, &event);
     negotiation->choice = NULL;
@@ -157,7 +162,8 @@ static void consume(Negotiation *negotiation, const Request *request, Id id)
     OfferRecord slot = offer_record(&negotiation->offers, id);
     Offer *offer = &negotiation->offers.all.at[id];
     const Hardware *hardware = slot.slot.pool->machines.at[slot.slot.slot->machine].hardware;
-    Amounts use = consumption_of(&negotiation->engine->eval, hardware, &slot.record, request->record);
+    Amounts use =
+        consumption_of(&negotiation->engine->eval, hardware, &slot.record, request->record);
     for (size_t i = 0; i < hardware->resource_count; i++)
         offer->altered->of[i] -= use.of[i];
     if (--offer->claims_left > 0)
@@ -171,13 +177,15 @@ static size_t jobs_expected(Negotiation *negotiation, const Request *request, Id
 {
     if (!negotiation->policy->depth_first)
         return 1;
-    static const Name has[] = {NAME_Cpus, NAME_Memory}, asks[] = {NAME_RequestCpus, NAME_RequestMemory};
+    static const Name has[] = {NAME_Cpus, NAME_Memory},
+                      asks[] = {NAME_RequestCpus, NAME_RequestMemory};
     Eval *eval = &negotiation->engine->eval;
     OfferRecord slot = offer_record(&negotiation->offers, offer);
     double count = INFINITY;
     for (size_t i = 0; i < COUNT_OF(has); i++) {
         double there = value_number_or(eval_attribute(eval, has[i], &slot.record, NULL), 1);
-        double asked = value_number_or(eval_attribute(eval, asks[i], request->record, &slot.record), 1);
+        double asked =
+            value_number_or(eval_attribute(eval, asks[i], request->record, &slot.record), 1);
         count = fmin(count, trunc(there) / fmax(trunc(asked), 1));
     }
     return (size_t)whole_number(count);
@@ -188,7 +196,8 @@ static void make_match(Negotiation *negotiation, Turn *turn, const Request *requ
 {
     Offers *offers = &negotiation->offers;
     Offer *offer = &offers->all.at[chosen->offer];
-    ClaimRequest asked = {offer->slot, propose_claim(negotiation, turn, request, chosen), offer->victims};
+    ClaimRequest asked = {offer->slot, propose_claim(negotiation, turn, request, chosen),
+                          offer->victims};
     double cost = offer_cost(negotiation, chosen->offer);
     announce(negotiation, request, chosen, &asked.claim, cost);
     OfferRecord slot = offer_record(offers, chosen->offer);

@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
     Edits edits;
+    Changes changes;
     Pool *before;
+    Ids next_clusters; // of each schedd, once the edits were made
 } Applied;
 
 enum { SESSION_RECENT_EVENTS = 1000, SESSION_SAMPLES = 240, SESSION_UNDO_DEPTH = 20 };
@@ -33,7 +35,9 @@ typedef struct {
     Vec(Sample) samples; // oldest first
     uint64_t version;    // changes whenever any of the above does
     Plan *plan;          // the last one made, if it is still true
+    Plan *outdated_plan; // of the same pool, with other edits
     int plan_cycles;
+    CycleLog log; // of the cycle under way
 } Session;
 
 Session *session_open(const Source *source, Progress *progress, Error *error);

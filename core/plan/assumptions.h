@@ -1,0 +1,19 @@
+// What a plan could not know, as sentences.
+#pragma once
+
+#include "core/plan/plan.h"
+
+// Choices among equals that a run made, which the real negotiator may make otherwise.
+// A zeroed one is empty and ready.
+typedef struct {
+    size_t chain; // preempting matches in a row that had equals
+    Event last;
+    size_t chosen, candidates;    // over all the chains that ended with equals left
+    bool many;                    // there were more candidates than are counted
+    const char *tied, *tied_with; // submitters of equal priority, of whom the first took a slot
+    const char *turn_of, *turn_tied_with;
+} Ties;
+
+void ties_hear(void *ties, const Event *event, Engine *engine);
+// `plan` has its futures.
+void assumptions_list(Plan *plan, Ties *ties);

@@ -1,0 +1,120 @@
+#include "core/plan/plan.h"
+
+#include "core/plan/assumptions.h"
+#include "core/plan/future.h"
+
+enum { HOUR = 3600 };
+
+static void index_jobs(const Events *events, Map *jobs)
+{
+    vec_each(event, events)
+        map_insert(jobs, job_key_hash(event->job), NULL);
+}
+
+// Returns how many jobs start.
+static long index_evicted(const Future *future, Map *jobs)
+{
+    long started = 0;
+    vec_each(cycle, &future->cycles) {
+        index_jobs(&cycle->evicted, jobs);
+        started += (long)cycle->started.count;
+    }
+    return started;
+}
+
+static void compare_futures(Plan *plan)
+{
+    Map anyway = {0}, with_edits = {0};
+    plan->more_started =
+        index_evicted(&plan->edited, &with_edits) - index_evicted(plan->unedited, &anyway);
+    size_t in_both = 0;
+    Map counted = {0};
+    vec_each(cycle, &plan->edited.cycles) {
+        vec_each(event, &cycle->evicted) {
+            bool first;
+            map_insert(&counted, job_key_hash(event->job), &first);
+            if (map_find(&anyway, job_key_hash(event->job))) {
+                in_both += first;
+                continue;
+            }
+            vec_push(&plan->caused, *event);
+            plan->lost_core_hours += event->cores * (double)event->ran / HOUR;
+        }
+    }
+    plan->spared = anyway.count - in_both;
+    index_jobs(&plan->unedited->pending, &anyway);
+    vec_each(event, &plan->edited.pending)
+        plan->caused_pending += !map_find(&anyway, job_key_hash(event->job));
+    map_free(&counted);
+    map_free(&anyway);
+    map_free(&with_edits);
+}
+
+static bool run_future(const Pool *pool, const FutureOptions *options, Future *future, Error *error)
+{
+    if (!future_run(pool, options, future, error))
+        return false;
+    future->census = census_take(future->pool);
+    return true;
+}
+
+static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, int max_cycles,
+                        Progress *progress, Error *error)
+{
+    bool staged = edits->list.count > 0, needs_unedited = staged && !plan->own_unedited.pool;
+    Ties ties = {0};
+    FutureOptions edited = {edits,
+                            max_cycles,
+                            progress,
+                            0,
+                            needs_unedited ? 0.5 : 1,
+                            ties_hear,
+                            &ties,
+                            .changes = &plan->changes};
+    FutureOptions unedited = {NULL, max_cycles, progress, 0.5, .progress_to = 1};
+    if (!run_future(pool, &edited, &plan->edited, error) ||
+        (needs_unedited && !run_future(pool, &unedited, &plan->own_unedited, error)))
+        return false;
+    plan->unedited = staged ? &plan->own_unedited : &plan->edited;
+    compare_futures(plan);
+    assumptions_list(plan, &ties);
+    return true;
+}
+
+Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, int max_cycles,
+                        Progress *progress, Error *error)
+{
+    Plan *plan = mem_zeroed(1, sizeof *plan);
+    if (earlier) {
+        Future *unedited =
+            earlier->unedited == &earlier->edited ? &earlier->edited : &earlier->own_unedited;
+        plan->own_unedited = *unedited;
+        *unedited = (Future){0};
+        plan_free(earlier);
+    }
+    plan->now = census_take(pool);
+    if (run_futures(plan, pool, edits, max_cycles, progress, error))
+        return plan;
+    plan_free(plan);
+    return NULL;
+}
+
+Plan *plan_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
+                  Error *error)
+{
+    return plan_create_after(NULL, pool, edits, max_cycles, progress, error);
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    changes_free(&plan->changes);
+    census_free(&plan->now);
+    future_free(&plan->edited);
+    future_free(&plan->own_unedited);
+    vec_free(&plan->caused);
+    vec_free(&plan->assumptions);
+    arena_free(&plan->strings);
+    free(plan);
+}

@@ -1,0 +1,15 @@
+// One loader for each kind of source. They return NULL on failure.
+#pragma once
+
+#include "core/source/source.h"
+
+// `negotiator_config` is a file to read in place of the source's own, or NULL.
+Pool *snapshot_load(const char *folder, const char *negotiator_config, Progress *progress,
+                    Error *error);
+Pool *scenario_load(const char *folder, const char *negotiator_config, Progress *progress,
+                    Error *error);
+
+// Gives the policy each of the folder's files whose name ends in `suffix`.
+bool load_site_files(Policy *policy, const char *folder, const char *suffix, Error *error);
+// Reads the file that --config names, with the files that it names.
+Config *load_given_config(const char *path, Error *error);

@@ -1,0 +1,11 @@
+// What a session's two halves, its edits and its clock, ask of each other.
+#pragma once
+
+#include "core/source/session.h"
+
+// Adds an event to the recent ones, the last sample and the cycle under way.
+void session_note(Session *session, const Event *event);
+// Begins a new sample.
+void session_sample(Session *session);
+// Brings what derives from the pool up to date.
+void session_pool_changed(Session *session);
