@@ -181,7 +181,7 @@ static void add_pool_limits(Page *page, const Runs *runs, const NegotiatorPolicy
 {
     vec_each(limit, &model_census(page->model)->limits) {
         // HTCondor's default size is so large as to be no limit.
-        double unlimited = 1e6, edited = policy_limit(staged, limit->name);
+        double unlimited = 1e6, edited = policy_limit(staged, limit->name, NULL);
         LimitRow row = {.name = limit->name, .scope = "pool", .in_use = limit->in_use};
         row.size = limit->configured || limit->size < unlimited ? limit->size : NAN;
         row.staged_size = edited == limit->size ? row.size : edited;

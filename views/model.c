@@ -38,11 +38,6 @@ const Census *model_census(Model *model)
     return &model->census;
 }
 
-uint64_t job_key_hash(JobKey key)
-{
-    return hash_mix(hash_mix((uintptr_t)key.schedd, (uint32_t)key.cluster), (uint32_t)key.proc);
-}
-
 const char *job_key_id(JobKey key, Arena *arena)
 {
     return arena_format(arena, "%d.%d", key.cluster, key.proc);

@@ -33,7 +33,6 @@ typedef struct {
 // What a user means by "2.4", "SCHEDD#2.4", "slot1@node1", a machine's name or a group's.
 bool model_find_subject(const Model *model, const char *name, Subject *subject, Error *error);
 
-uint64_t job_key_hash(JobKey key);
 // "2.4"
 const char *job_key_id(JobKey key, Arena *arena);
 // As a command takes it: with its schedd, if the pool has several.

@@ -7,7 +7,7 @@
 typedef struct {
     Plan *plan;
     Map said;
-} List;
+} Sentences;
 
 static void end_chain(Ties *ties)
 {
@@ -40,7 +40,7 @@ void ties_hear(void *context, const Event *event, Engine *engine)
     ties->last = *event;
 }
 
-PRINTF_LIKE(2, 3) static void say(List *list, const char *format, ...)
+PRINTF_LIKE(2, 3) static void say(Sentences *list, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -61,7 +61,7 @@ static bool is_default(const Config *config, Daemon daemon, const Macro *macro, 
     return strcasecmp(value ? value : "", fallback ? fallback : "") == 0;
 }
 
-static void say_unmodelled(List *list, const Config *config, Daemon daemon)
+static void say_unmodelled(Sentences *list, const Config *config, Daemon daemon)
 {
     Macros macros = {0};
     Arena arena = {0};
@@ -82,7 +82,7 @@ static void say_unmodelled(List *list, const Config *config, Daemon daemon)
     vec_free(&macros);
 }
 
-static void say_of_daemons(List *list, const Pool *pool)
+static void say_of_daemons(Sentences *list, const Pool *pool)
 {
     Map seen = {0};
     size_t guessed[DAEMON_ALL] = {0};
@@ -122,7 +122,7 @@ static void say_of_daemons(List *list, const Pool *pool)
     }
 }
 
-static void say_of_pool(List *list, const Pool *pool)
+static void say_of_pool(Sentences *list, const Pool *pool)
 {
     vec_each(gap, &pool->gaps)
         say(list, "%s", *gap);
@@ -142,7 +142,7 @@ static void say_of_pool(List *list, const Pool *pool)
 
 void assumptions_list(Plan *plan, Ties *ties)
 {
-    List list = {.plan = plan};
+    Sentences list = {.plan = plan};
     vec_each(note, &plan->changes.notes)
         say(&list, "%s", *note);
     end_chain(ties);

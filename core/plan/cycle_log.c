@@ -1,11 +1,5 @@
 // Boils a cycle's events down to the net difference in running jobs.
-#include "core/base/hash.h"
 #include "core/plan/plan.h"
-
-uint64_t job_key_hash(JobKey key)
-{
-    return hash_mix(hash_mix((uintptr_t)key.schedd, (uint32_t)key.cluster), (uint32_t)key.proc);
-}
 
 void cycle_log_hear(void *context, const Event *event, Engine *engine)
 {

@@ -53,7 +53,6 @@ typedef struct {
     Events effects;
 } CycleLog;
 
-uint64_t job_key_hash(JobKey key);
 void cycle_log_hear(void *log, const Event *event, Engine *engine);
 // The net difference since the last call. The caller frees it.
 PlanCycle cycle_log_close(CycleLog *log);

@@ -1,14 +1,8 @@
 // Ties the claims that slot ads describe to the jobs that job ads describe.
-#include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
-
-static uint64_t job_key(Id schedd, int32_t cluster, int32_t proc)
-{
-    return hash_mix(hash_mix(schedd, (uint32_t)cluster), (uint32_t)proc);
-}
 
 // As much of a job's ad as its slot tells.
 static const Ad *stand_in_ad(Pool *pool, Eval *eval, const Slot *slot)
@@ -36,7 +30,8 @@ static Id find_job(Pool *pool, Eval *eval, const Map *jobs, const Slot *slot, si
     char *dot = NULL;
     int32_t cluster = id ? (int32_t)strtol(id, &dot, 10) : 0;
     int32_t proc = dot && *dot ? (int32_t)strtol(dot + 1, NULL, 10) : (int32_t)*stand_ins;
-    const MapEntry *entry = map_find(jobs, job_key(slot->claim.schedd, cluster, proc));
+    const MapEntry *entry = map_find(
+        jobs, job_key_hash((JobKey){pool->schedds.at[slot->claim.schedd].name, cluster, proc}));
     if (id && entry && pool->jobs.at[entry->number].slot == NO_ID)
         return (Id)entry->number;
     ++*stand_ins;
@@ -109,7 +104,7 @@ bool pool_link_claims(Pool *pool, Error *error)
     Map jobs = {0};
     for (Id id = 0; id < pool->jobs.count; id++) {
         const Job *job = &pool->jobs.at[id];
-        if (map_number(&jobs, job_key(job->schedd, job->cluster, job->proc)) != id) {
+        if (map_number(&jobs, job_key_hash(pool_job_key(pool, id))) != id) {
             map_free(&jobs);
             return fail(error, "ad %u repeats the job %d.%d", id + 1, job->cluster, job->proc);
         }

@@ -206,7 +206,8 @@ double policy_limit(const NegotiatorPolicy *negotiator, const char *limit, bool 
         config_number(config, DAEMON_NEGOTIATOR, family, &size, NULL);
     }
     const char *knob = arena_format(&scratch, "%s_LIMIT", limit);
-    *configured = config_value(config, DAEMON_NEGOTIATOR, knob, &scratch) != NULL;
+    if (configured)
+        *configured = config_value(config, DAEMON_NEGOTIATOR, knob, &scratch) != NULL;
     config_number(config, DAEMON_NEGOTIATOR, knob, &size, NULL);
     arena_free(&scratch);
     return size;

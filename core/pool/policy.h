@@ -132,7 +132,8 @@ bool can_be_true(Value value);
 Id policy_group_of(const NegotiatorPolicy *negotiator, const char *submitter);
 // NO_ID if there is none of that name, in any letter case.
 Id policy_find_group(const NegotiatorPolicy *negotiator, const char *name);
-// The size of a concurrency limit. `configured` tells whether it has a knob of its own.
+// The size of a concurrency limit. `configured`, unless NULL, tells whether it has a knob of its
+// own.
 double policy_limit(const NegotiatorPolicy *negotiator, const char *limit, bool *configured);
 // The account's factor, or the one that it will be given.
 double policy_factor(const NegotiatorPolicy *negotiator, const Account *account);

@@ -158,6 +158,11 @@ JobKey pool_job_key(const Pool *pool, Id id)
     return (JobKey){pool->schedds.at[job->schedd].name, job->cluster, job->proc};
 }
 
+uint64_t job_key_hash(JobKey key)
+{
+    return hash_mix(hash_mix((uintptr_t)key.schedd, (uint32_t)key.cluster), (uint32_t)key.proc);
+}
+
 const char *slot_key_name(SlotKey key, Arena *arena)
 {
     if (!key.child_number)

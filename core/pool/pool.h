@@ -236,6 +236,7 @@ typedef struct {
 
 SlotKey pool_slot_key(const Pool *pool, Id slot);
 JobKey pool_job_key(const Pool *pool, Id job);
+uint64_t job_key_hash(JobKey key);
 // "slot1_4@node1.example.org"
 const char *slot_key_name(SlotKey key, Arena *arena);
 

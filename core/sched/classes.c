@@ -18,6 +18,7 @@ typedef struct {
     const Record *job;
     uint64_t signature;
     unsigned flags;
+    bool both_sides; // under countMatches and its kin, a name may be looked up in either ad
 } Search;
 
 static void list_members(Classes *classes, Partition *partition)
@@ -145,7 +146,9 @@ static void follow(Search *search, const Reads *reads, Side side)
     search->flags |= reads->flags;
     for (size_t i = 0; i < reads->reference_count; i++) {
         const Reference *reference = &reads->references[i];
-        if (reference->scope == SCOPE_TARGET || !visit(search, side, reference->name))
+        bool settled = (reference->scope != SCOPE_TARGET || search->both_sides) &&
+                       visit(search, side, reference->name);
+        if (!settled || search->both_sides)
             visit(search, side == SIDE_SLOT ? SIDE_JOB : SIDE_SLOT, reference->name);
     }
 }
@@ -186,11 +189,20 @@ static const Partition *partition_by(Classes *classes, const Ids *names, bool si
     return entry->pointer;
 }
 
-Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job)
+static Search search_from(Classes *classes, const Expr *expr, Side side, const Record *job,
+                          bool both_sides)
 {
-    Search search = {classes, job, hash_mix(expr_hash(expr), side), 0};
+    Search search = {classes, job, hash_mix(expr_hash(expr), side), 0, both_sides};
     classes->names[SIDE_SLOT].count = classes->names[SIDE_JOB].count = 0;
     follow(&search, reads_of(&classes->offers->engine->reads, expr), side);
+    return search;
+}
+
+Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job)
+{
+    Search search = search_from(classes, expr, side, job, false);
+    if (search.flags & EXPR_SHIFTS_SCOPE)
+        search = search_from(classes, expr, side, job, true);
     bool opaque = search.flags & (EXPR_READS_ANY | EXPR_IS_RANDOM);
     return (Dependence){search.signature, partition_by(classes, &classes->names[SIDE_SLOT], opaque),
                         opaque || search.flags & EXPR_READS_USAGE};
