@@ -39,9 +39,10 @@ run: all
 
 test:
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
-	@EYRIE=$(abspath $(BUILD)/asan/eyrie) tests/run $(TEST_PROGRAMS) $(SCRIPT_TESTS)
+	@EYRIE=$(abspath $(BUILD)/asan/eyrie) EYRIE_CASES=$(abspath $(BUILD)/cases) \
+		tests/run $(TEST_PROGRAMS) $(SCRIPT_TESTS)
 
-test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie
+test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(BUILD)/cases
 
 lint:
 	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-layers lint-tidy
@@ -72,6 +73,9 @@ $(BUILD)/asan/eyrie: $(call objects,asan,$(MAIN)) $(BUILD)/asan/libeyrie.a
 
 $(BUILD)/asan/%_test: $(BUILD)/asan/%_test.o $(BUILD)/asan/libeyrie.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
+
+$(BUILD)/cases: $(wildcard tests/cases/*.tar.xz)
+	@rm -rf $@ && mkdir -p $@ && for archive in $^; do tar -xmJf $$archive -C $@ || exit; done
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D) && echo "CC   $<"
