@@ -29,7 +29,9 @@ static void guess_policy(Config *config, const Slot *slot, const Slot *first, Ar
         const Value *value = ad_find(slot->ad, advertised[i].attribute);
         const Value *usual = ad_find(first->ad, advertised[i].attribute);
         const char *knob = advertised[i].knob;
-        if (!value || (slot != first && usual && value_hash(*usual) == value_hash(*value)))
+        if (!value ||
+            (advertised[i].attribute == NAME_Rank && slot == first && is_stand_in_rank(value)) ||
+            (slot != first && usual && value_hash(*usual) == value_hash(*value)))
             continue;
         if (slot != first)
             knob = arena_format(arena, "SLOT_TYPE_%d_%s", slot->type, knob);

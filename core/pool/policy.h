@@ -72,6 +72,7 @@ struct ScheddPolicy {
 typedef struct {
     const Ad *advertised; // what edits have changed since the slot's ad was made
     const Ad *internal;   // all that the config gives, PREEMPT and its kin too
+    bool has_rank;        // else the startd itself has no Rank, although it advertises 0.0
     const Expr *modify_request[FIRST_CUSTOM_RESOURCE];
 } SlotPolicy;
 

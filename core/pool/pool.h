@@ -55,6 +55,7 @@ typedef struct {
     Id account, schedd, job;       // the schedd and the job may be NO_ID
     bool names_group;              // the job set AccountingGroup
     bool autoregroup;
+    bool preempted;    // it had to wait for another claim to end
     double rank;       // the machine's RANK of the job when it started
     double reuse_rank; // the least RANK of a job that the schedd would run on it next
     int64_t since;

@@ -51,10 +51,14 @@ void job_attributes(const JobRecord *job, Arena *scratch, Attributes *attributes
 void record_attributes(const Record *record, const Ad *const *ads, size_t ad_count, Arena *scratch,
                        Attributes *attributes);
 
+// Whether an ad's Rank is the 0.0 that a startd with no RANK advertises.
+bool is_stand_in_rank(const Value *rank);
 // Whether the slot's resources are in use, as opposed to on offer.
 bool slot_holds_resources(const Slot *slot);
-// The nested ad that describes a device; undefined if the machine gives none.
-Value device_properties(const SlotRecord *record, const Device *device);
+// Those of the devices that are of one resource, as AvailableGPUs lists them.
+Value device_list(const Pool *pool, const Hardware *hardware, const Resource *resource,
+                  const DeviceSet *devices);
+bool is_device_list(const Pool *pool, const Slot *slot, Name name);
 // What a slot advertises: a backfill slot does not offer what primary slots are using.
 Amounts slot_offered(const Pool *pool, const Slot *slot, DeviceSet *devices);
 // The devices of a machine's primary slots that are claimed.

@@ -105,6 +105,11 @@ static bool computed_attribute(const SlotRecord *record, Name name, Arena *scrat
            copied_attribute(record, startd, name, scratch, value);
 }
 
+bool is_stand_in_rank(const Value *rank)
+{
+    return !rank || (rank->type == VALUE_REAL && rank->real == 0);
+}
+
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
     const SlotRecord *record = (const SlotRecord *)base;
@@ -114,6 +119,8 @@ static bool find(const Record *base, Name name, Arena *scratch, Value *value)
     const Value *found = ad_find(policy->advertised, name);
     if (!found)
         found = ad_find(record->slot->ad, name);
+    if (name == NAME_Rank && record->internal && !policy->has_rank && is_stand_in_rank(found))
+        return false;
     // An ad that was read while the slot was unavailable has neither half of its Requirements.
     if (!found && (record->internal || name == NAME_Start))
         found = ad_find(policy->internal, name);

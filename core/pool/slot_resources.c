@@ -87,23 +87,71 @@ const char *slot_conflict_text(const Pool *pool, const Slot *slot, Arena *scratc
     return text.length ? text_finish(&text, scratch) : NULL;
 }
 
-static Value available_devices(const SlotRecord *record, const Resource *resource, Arena *scratch)
+// A list of references, not of ads: a job's RequireGPUs sees the job only from inside the slot.
+Value device_list(const Pool *pool, const Hardware *hardware, const Resource *resource,
+                  const DeviceSet *devices)
 {
-    const Hardware *hardware = record->pool->machines.at[record->slot->machine].hardware;
-    DeviceSet devices;
-    slot_offered(record->pool, record->slot, &devices);
-    Value *items = arena_new(scratch, Value, resource->device_count);
-    size_t count = 0;
+    Text names = {0};
     for (size_t i = resource->first_device; i < resource->first_device + resource->device_count;
          i++)
-        if (bitset_has(devices.bits, i))
-            items[count++] = device_properties(record, &hardware->devices.at[i]);
-    return value_list(scratch, items, count);
+        if (bitset_has(devices->bits, i))
+            add_listed(&names, name_text(hardware->devices.at[i].properties));
+    char *text = mem_format("{ %s }", text_string(&names));
+    const Expr *list = expr_parse(pool->store, text, NULL);
+    free(text);
+    text_free(&names);
+    return list ? expr_as_value(list) : value_error();
 }
 
-Value device_properties(const SlotRecord *record, const Device *device)
+bool is_device_list(const Pool *pool, const Slot *slot, Name name)
 {
-    return eval_in_ad(record->eval, record->slot->ad, device->properties);
+    const Hardware *hardware = pool->machines.at[slot->machine].hardware;
+    size_t resource;
+    ResourceForm form;
+    return hardware_role(hardware, name, &resource, &form) && form == FORM_AVAILABLE &&
+           hardware->resources[resource].device_count;
+}
+
+// GPUs_Capability and its kin: what all the devices of a new dynamic slot have in common.
+static Value common_property(const SlotRecord *record, const Hardware *hardware,
+                             const Resource *resource, Name name)
+{
+    const char *property = name_text(name) + strlen(name_text(resource->names[FORM_PLAIN])) + 1;
+    Value common = value_undefined();
+    bool first = true;
+    for (size_t i = resource->first_device; i < resource->first_device + resource->device_count;
+         i++) {
+        if (!bitset_has(record->slot->devices.bits, i))
+            continue;
+        Name device = hardware->devices.at[i].properties;
+        const Value *described = ad_find(record->slot->ad, device);
+        if (name == device && described)
+            return *described;
+        Value ad = eval_in_ad(record->eval, record->slot->ad, device);
+        Value own = ad.type == VALUE_CLASSAD
+                        ? eval_nested(record->eval, ad.nested, name_of(property))
+                        : value_undefined();
+        common = first || value_hash(own) == value_hash(common) ? own : value_undefined();
+        first = false;
+    }
+    return common;
+}
+
+static bool device_attribute(const SlotRecord *record, const Hardware *hardware, Name name,
+                             Value *value)
+{
+    if (!hardware->devices.count || !slot_borrows_ad(record->pool, record->slot))
+        return false;
+    for (size_t i = FIRST_CUSTOM_RESOURCE; i < hardware->resource_count; i++) {
+        const Resource *resource = &hardware->resources[i];
+        const char *kind = name_text(resource->names[FORM_PLAIN]);
+        if (resource->device_count && string_has_prefix_nocase(name_text(name), kind) &&
+            name_text(name)[strlen(kind)] == '_') {
+            *value = common_property(record, hardware, resource, name);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool slot_resource_attribute(const SlotRecord *record, Name name, Arena *scratch, Value *value)
@@ -113,7 +161,7 @@ bool slot_resource_attribute(const SlotRecord *record, Name name, Arena *scratch
     size_t index;
     ResourceForm form;
     if (!hardware_role(hardware, name, &index, &form))
-        return false;
+        return device_attribute(record, hardware, name, value);
     const Resource *resource = &hardware->resources[index];
     if (form == FORM_PLAIN) {
         DeviceSet devices;
@@ -123,7 +171,9 @@ bool slot_resource_attribute(const SlotRecord *record, Name name, Arena *scratch
         return true;
     }
     if (form == FORM_AVAILABLE && resource->device_count) {
-        *value = available_devices(record, resource, scratch);
+        DeviceSet devices;
+        slot_offered(record->pool, slot, &devices);
+        *value = device_list(record->pool, hardware, resource, &devices);
         return true;
     }
     if (!slot_borrows_ad(record->pool, slot))

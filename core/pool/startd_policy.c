@@ -92,6 +92,8 @@ static bool read_slot(Builder *builder, const Slot *slot, SlotPolicy *policy)
     policy->internal = ad_draft_finish(&internal);
     if (edited.changes.count)
         policy->advertised = ad_draft_finish(&edited);
+    policy->has_rank =
+        slot_type_value(reader->config, slot->type, "RANK", &reader->scratch) != NULL;
     builder->startd->watchful |= acts_unasked(&attributes);
     vec_free(&attributes);
     return ok;

@@ -29,12 +29,14 @@ static void add_slot_references(Engine *engine, Found *found)
         if (slot->kind == SLOT_GONE)
             continue;
         const Ad *edited = policy_of_slot(engine->pool->policy, slot)->advertised;
+        expressions.count = 0;
         ad_new_expressions(slot->ad, &seen, &expressions);
         if (edited)
             ad_new_expressions(edited, &seen, &expressions);
+        vec_each(attribute, &expressions)
+            if (!is_device_list(engine->pool, slot, attribute->name))
+                add_references(engine, attribute->value.expr, found);
     }
-    vec_each(attribute, &expressions)
-        add_references(engine, attribute->value.expr, found);
     vec_free(&expressions);
     map_free(&seen);
 }

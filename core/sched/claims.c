@@ -12,7 +12,7 @@ static Value evaluate_for(Engine *engine, Id slot, Id job, Name name)
     if (job == NO_ID)
         return eval_attribute(eval, name, &machine.record, NULL);
     JobRecord ad = job_record(engine->pool, job);
-    return eval_attribute(eval, name, &machine.record, &ad.record);
+    return eval_either(eval, name, &machine.record, &ad.record);
 }
 
 Value startd_evaluate(Engine *engine, Id slot, Name name)
@@ -110,6 +110,7 @@ static void claim_in_turn(Engine *engine, Id id, const Claim *claim)
     }
     schedd_claim_failed(engine, id, slot->waiting.job, "another job took its place in line");
     slot->waiting = *claim;
+    slot->waiting.preempted = true;
     engine_touch(engine, slot->machine);
 }
 
@@ -214,7 +215,9 @@ void startd_job_left(Engine *engine, Id id, bool reusable)
 {
     Slot *slot = engine_slot(engine, id);
     if (reusable && may_run_another(engine, id)) {
+        // A claim that was won by preemption came with the negotiator's ad, not the startd's own.
         SlotRecord record = slot_record(engine->pool, id, &engine->eval);
+        record.internal = !slot->claim.preempted;
         slot->claim.job = schedd_find_job(engine, &slot->claim, &record.record);
     }
     if (slot->claim.job == NO_ID)

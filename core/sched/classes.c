@@ -72,6 +72,10 @@ static Column *read_column(Classes *classes, Name name)
         Value value;
         bool found =
             record.record.find(&record.record, name, &offers->engine->eval.scratch, &value);
+        // The devices stand for themselves, which spares a column for each one's attribute.
+        if (found && value.type == VALUE_EXPR &&
+            is_device_list(offers->ledger->pool, record.slot.slot, name))
+            value = eval_value(&offers->engine->eval, value, &record.record, NULL);
         uint64_t key = found ? value_hash(value) : 0;
         if (usage_key(offers, &unaltered, name, &key))
             column->reads.flags |= EXPR_READS_USAGE;

@@ -57,16 +57,19 @@ static bool requested_amounts(Fitting *fitting, Amounts *amounts)
 }
 
 // RequireGPUs, as the job's own Requirements apply it to a list of one device.
-static bool device_suits(Fitting *fitting, const Resource *resource, const Device *device)
+static bool device_suits(Fitting *fitting, const Resource *resource, size_t device)
 {
     Arena *scratch = &fitting->eval->scratch;
     const Record *job = &fitting->request.record;
-    Value required, properties = device_properties(&fitting->parent, device);
+    Value required;
     if (!job->find(job, resource->names[FORM_REQUIRE], scratch, &required) ||
-        properties.type != VALUE_CLASSAD)
+        !ad_find(fitting->parent.slot->ad, fitting->hardware->devices.at[device].properties))
         return true;
+    DeviceSet alone = {0};
+    bitset_add(alone.bits, device);
     Overlay slot = overlay_on(&fitting->parent.record);
-    overlay_set(&slot, resource->names[FORM_AVAILABLE], value_list(scratch, &properties, 1));
+    overlay_set(&slot, resource->names[FORM_AVAILABLE],
+                device_list(fitting->parent.pool, fitting->hardware, resource, &alone));
     const Expr *test = expr_parse(store_lasting(),
                                   arena_format(scratch, "countMatches(MY.%s, TARGET.%s)",
                                                name_text(resource->names[FORM_REQUIRE]),
@@ -85,8 +88,7 @@ static bool choose_devices(Fitting *fitting, const Resource *resource, double wa
     size_t missing = (size_t)whole_number(wanted);
     for (size_t n = 0; missing && n < resource->device_count; n++) {
         size_t i = resource->first_device + (parent->backfill ? resource->device_count - 1 - n : n);
-        if (bitset_has(offered.bits, i) &&
-            device_suits(fitting, resource, &fitting->hardware->devices.at[i])) {
+        if (bitset_has(offered.bits, i) && device_suits(fitting, resource, i)) {
             bitset_add(chosen->bits, i);
             missing--;
         }

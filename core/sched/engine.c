@@ -23,6 +23,14 @@ void engine_touch(Engine *engine, Id machine)
     engine->unsettled = true;
 }
 
+Value eval_either(Eval *eval, Name name, const Record *first, const Record *second)
+{
+    Value value;
+    if (first->find(first, name, &eval->scratch, &value))
+        return eval_value(eval, value, first, second);
+    return second ? eval_attribute(eval, name, second, first) : value_undefined();
+}
+
 bool is_mutual_match(Eval *eval, const Record *job, const Record *slot)
 {
     return value_is_true(eval_attribute(eval, NAME_Requirements, slot, job)) &&
@@ -31,8 +39,7 @@ bool is_mutual_match(Eval *eval, const Record *job, const Record *slot)
 
 const char *limits_on(Eval *eval, const Record *job, const Record *slot)
 {
-    const char *limits =
-        value_string_or(eval_attribute(eval, NAME_ConcurrencyLimits, job, slot), "");
+    const char *limits = value_string_or(eval_either(eval, NAME_ConcurrencyLimits, job, slot), "");
     return *limits ? intern(limits) : NULL;
 }
 
@@ -90,15 +97,17 @@ const Pool *engine_pool(const Engine *engine)
 }
 
 // Leftovers join the end of the line, so a submitter's slots fill side by side.
-static void send_claim_requests(Engine *engine)
+void engine_send_claims(Engine *engine, size_t most)
 {
-    for (size_t i = 0; i < engine->requests.count; i++) {
+    size_t i = 0;
+    for (; i < engine->requests.count && i < most; i++) {
         ClaimRequest request = engine->requests.at[i];
         startd_request_claim(engine, &request);
         vec_free(&request.victims);
         arena_clear(&engine->eval.scratch);
     }
-    engine->requests.count = 0;
+    size_t left = engine->requests.count - i;
+    vec_keep_last(&engine->requests, left);
 }
 
 static void start_claimed_jobs(Engine *engine)
@@ -126,7 +135,7 @@ static void visit_due_machines(Engine *engine)
 
 void engine_settle(Engine *engine)
 {
-    send_claim_requests(engine);
+    engine_send_claims(engine, SIZE_MAX);
     for (int pass = 0; pass < MOST_SETTLING_PASSES; pass++) {
         start_claimed_jobs(engine);
         visit_due_machines(engine);

@@ -16,10 +16,9 @@ static void list_candidates(const Negotiation *negotiation, Inspection *inspecti
         Id slot = negotiation->offers.all.at[candidate->offer].slot;
         listed[slot] = true;
         vec_push(&inspection->candidates,
-                 (RankedSlot){pool_slot_key(negotiation->engine->pool, slot),
-                              causes[candidate->entry], candidate->pre_job_rank,
-                              candidate->job_rank, candidate->post_job_rank,
-                              candidate->preemption_rank});
+                 (RankedSlot){pool_slot_key(&negotiation->view, slot), causes[candidate->entry],
+                              candidate->pre_job_rank, candidate->job_rank,
+                              candidate->post_job_rank, candidate->preemption_rank});
     }
     vec_free(&rest);
 }
@@ -42,9 +41,10 @@ static void list_rejected(Negotiation *negotiation, const Event *event, Inspecti
     negotiation->matcher.culprits = NULL;
 
     for (Id machine = 0; machine < engine->pool->machines.count; machine++) {
-        machine_each_slot(id, engine->pool, machine) {
+        machine_each_slot(id, &negotiation->view, machine) {
             Id offer = offers->of_slot[id];
-            RejectedSlot rejected = {pool_slot_key(engine->pool, id), BLOCK_NOT_OFFERED, NULL};
+            RejectedSlot rejected = {pool_slot_key(&negotiation->view, id), BLOCK_NOT_OFFERED,
+                                     NULL};
             if (offer != NO_ID && bitset_has(offers->available, offer) &&
                 !bitset_has(offers->rolled_up, offer))
                 rejected.block = sieve.blocks[offer];

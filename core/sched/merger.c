@@ -21,10 +21,10 @@ static Children list_children(Negotiation *negotiation, Id parent)
 {
     Engine *engine = negotiation->engine;
     Children children = {0};
-    for (Id id = engine_slot(engine, parent)->next;
-         id != NO_ID && engine_slot(engine, id)->parent == parent;
-         id = engine_slot(engine, id)->next) {
-        SlotRecord child = slot_record(engine->pool, id, &engine->eval);
+    for (Id id = offers_slot(&negotiation->offers, parent)->next;
+         id != NO_ID && offers_slot(&negotiation->offers, id)->parent == parent;
+         id = offers_slot(&negotiation->offers, id)->next) {
+        SlotRecord child = slot_record(&negotiation->view, id, &engine->eval);
         if (!negotiation->promised[id] && child.slot->state != STATE_PREEMPTING &&
             slot_retirement_left(&child) == 0)
             vec_push(&children, (Child){id, child.slot->claim.rank, child.slot->child_number});
@@ -46,7 +46,7 @@ static bool take_in(Negotiation *negotiation, Id id, Id child)
 {
     Amounts *amounts = offer_alter(&negotiation->offers, id);
     for (size_t i = 0; i < MAX_RESOURCES; i++)
-        amounts->of[i] += engine_slot(negotiation->engine, child)->amounts.of[i];
+        amounts->of[i] += offers_slot(&negotiation->offers, child)->amounts.of[i];
     vec_push(&negotiation->offers.all.at[id].victims, child);
     OfferRecord record = offer_record(&negotiation->offers, id);
     return is_mutual_match(&negotiation->engine->eval, negotiation->matcher.job, &record.record);
@@ -61,7 +61,7 @@ static void give_back(Negotiation *negotiation, Id id)
     }
     vec_each(victim, &offer->victims)
         for (size_t i = 0; i < MAX_RESOURCES; i++)
-            offer->altered->of[i] -= engine_slot(negotiation->engine, *victim)->amounts.of[i];
+            offer->altered->of[i] -= offers_slot(&negotiation->offers, *victim)->amounts.of[i];
     offer->victims.count = 0;
 }
 

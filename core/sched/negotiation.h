@@ -51,6 +51,9 @@ typedef struct {
 struct Negotiation {
     Engine *engine;
     const NegotiatorPolicy *policy;
+    Pool view; // with the slots as they were when the cycle began, since claims change them
+               // meanwhile
+    size_t older_requests; // of the engine's claim requests, those made before the last spin
     Ledger ledger;
     Quotas quotas;
     Offers offers;

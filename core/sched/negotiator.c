@@ -187,7 +187,9 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     *negotiation = (Negotiation){engine, .policy = engine->pool->policy->negotiator};
     Eval *eval = engine_eval(engine, &negotiation->policy->daemon);
     Ledger *ledger = &negotiation->ledger;
-    ledger_open(ledger, engine->pool, eval);
+    negotiation->view = *engine->pool;
+    vec_unshare(&negotiation->view.slots);
+    ledger_open(ledger, &negotiation->view, eval);
     eval->usage_of = usage_of;
     eval->accountant = ledger;
     negotiation->quotas = quotas_assign(ledger);
@@ -228,6 +230,7 @@ static void close_cycle(Negotiation *negotiation)
     matcher_free(&negotiation->matcher);
     offers_free(&negotiation->offers);
     ledger_close(&negotiation->ledger);
+    vec_free(&negotiation->view.slots);
 }
 
 void negotiator_run(Engine *engine)

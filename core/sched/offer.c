@@ -21,7 +21,7 @@ static bool is_offered(const Ledger *ledger, const SlotRecord *record, Id id)
 static void add_offer(Offers *offers, Id id)
 {
     const Ledger *ledger = offers->ledger;
-    const Slot *slot = engine_slot(offers->engine, id);
+    const Slot *slot = offers_slot(offers, id);
     Offer offer = {
         .slot = id,
         .holder = displaced_claim(slot)->account,
@@ -78,7 +78,7 @@ uint64_t *offers_new_set(const Offers *offers)
 
 void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
 {
-    const Pool *pool = engine->pool;
+    const Pool *pool = ledger->pool;
     *offers = (Offers){engine, ledger, .first_of_holder = new_ids(ledger, pool->accounts.count),
                        .of_slot = new_ids(ledger, pool->slots.count)};
     for (Id machine = 0; machine < pool->machines.count; machine++) {
@@ -174,7 +174,7 @@ OfferRecord offer_record(const Offers *offers, Id id)
     const Offer *offer = &offers->all.at[id];
     Engine *engine = offers->engine;
     return (OfferRecord){
-        {find}, slot_record(engine->pool, offer->slot, &engine->eval), offers, offer};
+        {find}, slot_record(offers->ledger->pool, offer->slot, &engine->eval), offers, offer};
 }
 
 Amounts *offer_alter(Offers *offers, Id id)
@@ -183,7 +183,7 @@ Amounts *offer_alter(Offers *offers, Id id)
     if (!offer->altered) {
         DeviceSet devices;
         Amounts amounts =
-            slot_offered(offers->engine->pool, engine_slot(offers->engine, offer->slot), &devices);
+            slot_offered(offers->ledger->pool, offers_slot(offers, offer->slot), &devices);
         offer->altered = mem_copy(&amounts, 1, sizeof amounts);
         bitset_add(offers->altered, id);
     }

@@ -56,3 +56,9 @@ Amounts *offer_alter(Offers *offers, Id offer);
 void offer_restore(Offers *offers, Id offer);
 // Moves the offer into an account's use, and out of that of its present holder.
 void offer_charge(Offers *offers, Id offer, Id account);
+
+// As it was when the cycle began.
+static inline const Slot *offers_slot(const Offers *offers, Id slot)
+{
+    return &offers->ledger->pool->slots.at[slot];
+}

@@ -162,6 +162,16 @@ static void drop_unless(Submitters *submitters, const bool *stays)
     submitters->count = kept;
 }
 
+// Schedds claim slots while the negotiator goes on, and lag it by about one spin. A job that has
+// taken some leftovers by then no longer asks for a match.
+static void let_claims_catch_up(Negotiation *negotiation)
+{
+    Engine *engine = negotiation->engine;
+    engine_send_claims(engine, negotiation->older_requests);
+    negotiation->older_requests = engine->requests.count;
+    engine_eval(engine, &negotiation->policy->daemon);
+}
+
 // Returns whether anything changed, so that another spin may do more.
 static bool spin(Pie *pie)
 {
@@ -176,6 +186,7 @@ static bool spin(Pie *pie)
     slice(pie);
     if (!submitters->count || (!negotiation->policy->consider_preemption && pie->left <= 0))
         return false;
+    let_claims_catch_up(negotiation);
     if (pie->spin == 1)
         qsort_r(submitters->at, submitters->count, sizeof *submitters->at, compare_submitters, pie);
     double whole = pie->left;

@@ -25,8 +25,8 @@ static bool may_use(Engine *engine, const Claim *claim, Id id, const Record *slo
         !same_limits(claim->limits, limits_on(eval, &job.record, slot)))
         return false;
     return is_mutual_match(eval, &job.record, slot) &&
-           !(value_number_or(eval_attribute(eval, NAME_Rank, slot, &job.record),
-                             claim->reuse_rank) < claim->reuse_rank);
+           !(value_number_or(eval_either(eval, NAME_Rank, slot, &job.record), claim->reuse_rank) <
+             claim->reuse_rank);
 }
 
 Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)

@@ -44,11 +44,17 @@ void engine_emit(Engine *engine, Event *event);
 Eval *engine_eval(Engine *engine, const DaemonPolicy *daemon);
 // Has the machine's startd look at its slots before time moves on.
 void engine_touch(Engine *engine, Id machine);
+// Has startds answer the oldest claim requests.
+void engine_send_claims(Engine *engine, size_t most);
 // Plays out claims, starts and evictions until nothing more happens at this moment.
 void engine_settle(Engine *engine);
+// As daemons read an attribute of a pair: the first's or, if it has none, the second's. So a
+// machine with no RANK ranks a job by the job's own Rank.
+Value eval_either(Eval *eval, Name name, const Record *first, const Record *second);
 // Whether a job and a slot each meet the other's Requirements.
 bool is_mutual_match(Eval *eval, const Record *job, const Record *slot);
-// A job's concurrency limits on a slot, interned; NULL if it has none.
+// A job's concurrency limits on a slot, interned, or NULL. A job with none that takes over a
+// claimed slot inherits the slot's, and goes on counting against them.
 const char *limits_on(Eval *eval, const Record *job, const Record *slot);
 
 static inline int64_t next_multiple(int64_t time, int64_t interval)

@@ -123,7 +123,7 @@ static Claim propose_claim(Negotiation *negotiation, const Turn *turn, const Req
     if (negotiation->policy->group_count > 1)
         claim.group = groups[negotiation->ledger.census.accounts.at[claim.account].group].name;
     Id holder = slot.offer->victims.count
-                    ? engine_slot(engine, slot.offer->victims.at[0])->claim.account
+                    ? offers_slot(&negotiation->offers, slot.offer->victims.at[0])->claim.account
                     : slot.offer->holder;
     if (chosen->entry == ENTRY_BY_PRIORITY && holder != NO_ID)
         claim.grounds = priority_grounds(negotiation, claim.account, holder);
@@ -139,8 +139,8 @@ static void announce(Negotiation *negotiation, const Request *request, const Can
     event.weight = cost;
     event.detail = claim->grounds;
     if (chosen->entry != ENTRY_FREE) {
-        const Slot *displaced =
-            engine_slot(engine, offer->victims.count ? offer->victims.at[0] : offer->slot);
+        const Slot *displaced = offers_slot(
+            &negotiation->offers, offer->victims.count ? offer->victims.at[0] : offer->slot);
         event.cause = chosen->entry == ENTRY_BY_RANK ? CAUSE_RANK : CAUSE_PRIORITY;
         engine_event_other(engine, &event, &displaced->claim);
         event.equals = shortlist_equals(&negotiation->shortlist, chosen);

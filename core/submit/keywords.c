@@ -26,6 +26,7 @@ static const Keyword KEYWORDS[] = {
     {"job_lease_duration", "JobLeaseDuration", KEYWORD_EXPRESSION},
     {"job_machine_attrs", "JobMachineAttrs", KEYWORD_STRING},
     {"job_machine_attrs_history_length", "JobMachineAttrsHistoryLength", KEYWORD_COUNT},
+    {"kill_sig", "KillSig", KEYWORD_STRING},
     {"job_max_vacate_time", "JobMaxVacateTime", KEYWORD_EXPRESSION},
     {"jobset", "JobSetName", KEYWORD_UNQUOTED},
     {"keep_claim_idle", "KeepClaimIdle", KEYWORD_EXPRESSION},
