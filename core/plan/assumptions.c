@@ -67,6 +67,8 @@ static void say_unmodelled(Sentences *list, const Config *config, Daemon daemon)
     Arena arena = {0};
     config_macros(config, &macros);
     vec_each(macro, &macros) {
+        if (daemon == DAEMON_STARTD && strcasestr((*macro)->raw, "SlotEval"))
+            say(list, "%s calls SlotEval(), which is not modelled.", (*macro)->name);
         const Knob *knob = knob_find((*macro)->name);
         if (knob && knob->flags & KNOB_NOT_MODELLED && knob_readers((*macro)->name) & daemon &&
             !is_default(config, daemon, *macro, knob, &arena))

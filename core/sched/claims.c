@@ -49,18 +49,28 @@ static void fall_idle(Engine *engine, Id id)
         startd_enter(engine, id, STATE_UNCLAIMED, ACTIVITY_IDLE);
 }
 
+// A static slot that refuses a claim in Owner state goes on advertising the claim's user and
+// limits.
 static bool grant(Engine *engine, Id id, const Claim *claim)
 {
-    engine_slot(engine, id)->claim = *claim;
-    engine_slot(engine, id)->activation = (Activation){0};
+    Slot *slot = engine_slot(engine, id);
+    Slot before = *slot;
+    slot->claim = *claim;
+    slot->activation = (Activation){0};
     startd_enter(engine, id, STATE_CLAIMED, ACTIVITY_IDLE);
-    if (value_is_true(startd_evaluate(engine, id, NAME_IsOwner))) {
-        schedd_claim_failed(engine, id, claim->job, "IS_OWNER is true");
-        fall_idle(engine, id);
-        return false;
+    if (!value_is_true(startd_evaluate(engine, id, NAME_IsOwner))) {
+        vec_push(&engine->claimed, id);
+        return true;
     }
-    vec_push(&engine->claimed, id);
-    return true;
+    schedd_claim_failed(engine, id, claim->job, "IS_OWNER is true");
+    if (before.state == STATE_OWNER) {
+        before.claim = *claim;
+        before.claim.job = NO_ID;
+        *slot = before;
+    } else {
+        fall_idle(engine, id);
+    }
+    return false;
 }
 
 // Dynamic slots that the negotiator merged are killed at once, with no retirement or vacating.

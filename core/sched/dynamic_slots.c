@@ -62,7 +62,9 @@ static bool device_suits(Fitting *fitting, const Resource *resource, size_t devi
     Arena *scratch = &fitting->eval->scratch;
     const Record *job = &fitting->request.record;
     Value required;
-    if (!job->find(job, resource->names[FORM_REQUIRE], scratch, &required) ||
+    // Under a consumption policy the startd hands out devices without looking.
+    if (has_consumption_policy(&fitting->parent) ||
+        !job->find(job, resource->names[FORM_REQUIRE], scratch, &required) ||
         !ad_find(fitting->parent.slot->ad, fitting->hardware->devices.at[device].properties))
         return true;
     DeviceSet alone = {0};
