@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "tui/output.h"
 
-static int terminal_width(void)
+static int output_width(void)
 {
     struct winsize size;
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
@@ -18,7 +18,7 @@ static void print_reply(const Batch *batch, const Reply *reply)
     vec_each(note, &reply->notes)
         output_error(&(Error){.cause = (char *)*note});
     if (reply->page)
-        output_page(stdout, reply->page, terminal_width());
+        output_page(stdout, reply->page, output_width());
     else if (batch->medium == MEDIUM_JSON)
         output_json(stdout, reply->json);
     else if (reply->summary.count) // a CSV stream holds tables alone

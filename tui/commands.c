@@ -45,8 +45,22 @@ static const Command commands[] = {
      "stops the debugger at: job, user, group or machine NAME; eviction; EXPR; or clear",
      .run = run_break},
 
+    {"filter", "[TEXT|EXPR...]", "", "filters the view; with nothing, clears the filter",
+     .act = act_filter},
+    {"sort", "[COLUMNS...]", "", "sorts the view; -NAME is descending", .act = act_sort},
+    {"columns", "[COLUMNS...]", "", "picks columns or attributes; +NAME adds, -NAME drops",
+     .act = act_columns},
+    {"layout", "save|reset", "", "keeps or forgets the view's columns and order",
+     .act = act_layout},
+    {"edit", "", "", "edits the selected knob in $EDITOR, and stages it", .act = act_edit},
+    {"pause", "", "", "stops or starts the clock", .act = act_pause},
+    {"speed", "N", "", "runs the clock N times as fast as real time", .act = act_speed},
+    {"theme", "THEME", "", "changes the colours, and keeps the choice", .act = act_theme},
+    {"mouse", "on|off", "", "takes the mouse, or leaves it for selecting text", .act = act_mouse},
+
+    {"about", "", "", "what the source says of itself", .view = &about_view},
     {"help", "[COMMAND]", "", "lists the commands", .view = &help_view},
-    {"quit", "", "", "ends the run", .run = run_quit, .standalone = true},
+    {"quit", "", "", "ends the run", .run = run_quit, .act = act_quit, .standalone = true},
 };
 
 const Command *command_table(size_t *count)

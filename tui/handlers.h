@@ -4,6 +4,7 @@
 #include "tui/command.h"
 
 typedef bool Run(Desk *desk, const Query *query, Reply *reply, Error *error);
+typedef bool Act(Console *console, const Query *query, Error *error);
 typedef bool Check(const Query *query, Error *error);
 
 // run_edits.c
@@ -14,6 +15,10 @@ Check check_set, check_stage, check_userprio;
 // run_pool.c
 Run run_eval, run_cycle, run_advance, run_break, run_quit;
 Check check_advance;
+
+// acts.c
+Act act_filter, act_sort, act_columns, act_layout, act_edit;
+Act act_theme, act_mouse, act_pause, act_speed, act_quit;
 
 // help.c
 extern const View help_view;

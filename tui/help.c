@@ -1,18 +1,53 @@
-// Help, made from the command table.
-#include "core/base/hash.h"
+// Help, made from the command table and, in the console, the key table.
 #include "tui/handlers.h"
+#include "tui/keys.h"
 
+// A command, a key or a heading.
 typedef struct {
-    const char *name, *usage, *help;
+    const char *name, *arguments, *usage, *help;
 } Topic;
 
+static void show_name(const Cell *cell, Line *line)
+{
+    const Topic *topic = cell->data;
+    line_add(line, cell->row->heading ? ROLE_TITLE : ROLE_KEY, topic->name);
+    if (topic->arguments)
+        line_format(line, ROLE_MUTED, " %s", topic->arguments);
+}
+
 static const Column columns[] = {
-    {"name", "NAME", HIDDEN, FORMAT_TEXT, FIELD(Topic, name)},
-    {"usage", "COMMAND", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, usage), .role = ROLE_KEY},
-    {"help", "DOES", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, help)},
+    {"name", "NAME", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, name), .show = show_name},
+    {"usage", "USAGE", HIDDEN, FORMAT_TEXT, FIELD(Topic, usage)},
+    {"help", "HELP", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, help)},
 };
 
-static const RowType topic_rows = {"topic", COLUMNS(columns)};
+static const char *note(const Cell *cell)
+{
+    return ((const Topic *)cell->data)->usage;
+}
+
+static const RowType topic_rows = {"topic", COLUMNS(columns), .note = note};
+
+static uint32_t add_topic(Page *page, Topic topic, uint32_t parent)
+{
+    Row row = {page->table->rows.count, page_keep(page, &topic), parent, .heading = !topic.help};
+    return table_add(page->table, row);
+}
+
+// Those of one view, or with NULL those of all.
+static void add_keys(Page *page, const char *heading, const char *view)
+{
+    size_t count;
+    const Binding *bindings = key_table(&count);
+    uint32_t parent = 0;
+    for (const Binding *binding = bindings; binding < bindings + count; binding++) {
+        bool here = binding->view && view ? !strcmp(binding->view, view) : binding->view == view;
+        if (here && binding->label && !parent)
+            parent = add_topic(page, (Topic){.name = heading}, 0);
+        if (here && binding->label)
+            add_topic(page, (Topic){binding->label, .help = binding->help}, parent);
+    }
+}
 
 static bool build(Page *page, Desk *desk, Error *error)
 {
@@ -20,13 +55,25 @@ static bool build(Page *page, Desk *desk, Error *error)
     const char *name = query_argument(&page->query, 0);
     size_t count = 1;
     const Command *commands = name ? command_find(name, error) : command_table(&count);
-    Table *table = &page_table(page, &topic_rows)->table;
-    for (size_t i = 0; commands && i < count; i++) {
-        Topic topic = {commands[i].name, command_usage(&commands[i], &page->arena),
-                       commands[i].help};
-        table_add(table, (Row){.key = hash_string(topic.name), .data = page_keep(page, &topic)});
-    }
-    return commands != NULL;
+    bool with_keys = page->query.medium == MEDIUM_CONSOLE && !name;
+    if (!commands)
+        return false;
+    if (name)
+        line_add(page_text(page), ROLE_TITLE, command_usage(commands, &page->arena));
+    page_table(page, &topic_rows)->table.untitled = true;
+    if (with_keys)
+        add_keys(page, "Keys", NULL);
+    for (size_t i = 0; with_keys && i < count; i++)
+        if (commands[i].tab)
+            add_keys(page, arena_format(&page->arena, "Keys on %s", commands[i].tab),
+                     commands[i].name);
+    uint32_t parent = with_keys ? add_topic(page, (Topic){.name = "Commands"}, 0) : 0;
+    for (const Command *command = commands; command < commands + count; command++)
+        add_topic(page,
+                  (Topic){command->name, command->arguments, command_usage(command, &page->arena),
+                          command->help},
+                  parent);
+    return true;
 }
 
 const View help_view = {"help", .build = build, .standalone = true};

@@ -1,5 +1,6 @@
 // Reads the command line, then runs its commands or opens the console.
 #include "tui/batch.h"
+#include "tui/console.h"
 #include "tui/glyphs.h"
 #include "tui/output.h"
 #include "views/format.h"
@@ -151,6 +152,25 @@ static void print_help(void)
     arena_free(&arena);
 }
 
+static ExitStatus run_console(const Invocation *invocation)
+{
+    const char *const *given = invocation->given;
+    Error error = {0};
+    ExitStatus status = EXIT_DONE;
+    if (given[OPTION_JSON] || given[OPTION_CSV]) {
+        error_set(&error, "--json and --csv need a command, such as pool");
+        status = EXIT_USAGE;
+    } else if (!console_run(&(ConsoleOptions){source_of(invocation), given[OPTION_THEME],
+                                              given[OPTION_PAUSED]},
+                            &error)) {
+        status = EXIT_BAD_INPUT;
+    }
+    if (status)
+        output_error(&error);
+    error_clear(&error);
+    return status;
+}
+
 static ExitStatus run(const Invocation *invocation)
 {
     const char *const *given = invocation->given;
@@ -171,7 +191,7 @@ static ExitStatus run(const Invocation *invocation)
             batch_run(&batch,
                       (Words){.list = invocation->words.at, .count = invocation->words.count});
     } else {
-        batch_run(&batch, (Words){.line = "pool"});
+        return run_console(invocation);
     }
     return batch_finish(&batch);
 }
