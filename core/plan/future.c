@@ -5,12 +5,14 @@
 typedef struct {
     CycleLog log;
     const FutureOptions *options;
+    GuardWatch *watch;
 } Listener;
 
 static void hear(void *context, const Event *event, Engine *engine)
 {
     Listener *listener = context;
     cycle_log_hear(&listener->log, event, engine);
+    guard_watch_hear(listener->watch, event, engine_pool(engine));
     if (listener->options->hear)
         listener->options->hear(listener->options->context, event, engine);
 }
@@ -36,7 +38,7 @@ static void run_cycles(Engine *engine, Listener *listener, Future *future)
 
 bool future_run(const Pool *pool, const FutureOptions *options, Future *future, Error *error)
 {
-    Listener listener = {.options = options};
+    Listener listener = {.options = options, .watch = guard_watch_begin(options->guards, pool)};
     EngineOptions engine_options = {hear, &listener, options->progress, true, options->pairwise};
     Changes unwanted = {0};
     future->pool = pool_fork(pool);
@@ -48,6 +50,7 @@ bool future_run(const Pool *pool, const FutureOptions *options, Future *future, 
         engine_pending(engine, &future->pending);
         engine_free(engine);
     }
+    future->verdicts = guard_watch_end(listener.watch, ok ? future->pool : pool, &future->pending);
     future->effects = listener.log.effects;
     vec_free(&listener.log.events);
     changes_free(&unwanted);
@@ -62,6 +65,7 @@ void future_free(Future *future)
     vec_free(&future->pending);
     vec_free(&future->effects);
     census_free(&future->census);
+    verdicts_free(&future->verdicts);
     pool_free(future->pool);
     *future = (Future){0};
 }

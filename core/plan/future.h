@@ -12,8 +12,9 @@ typedef struct {
     // Also hears every event. May be NULL.
     void (*hear)(void *context, const Event *event, Engine *engine);
     void *context;
-    Changes *changes; // may be NULL
-    bool pairwise;    // see EngineOptions
+    Changes *changes;     // may be NULL
+    bool pairwise;        // see EngineOptions
+    const Guards *guards; // may be NULL
 } FutureOptions;
 
 // Fills a zeroed `future`, which the caller frees either way. Fails if cancelled.

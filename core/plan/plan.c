@@ -58,33 +58,45 @@ static bool run_future(const Pool *pool, const FutureOptions *options, Future *f
     return true;
 }
 
-static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, int max_cycles,
-                        Progress *progress, Error *error)
+// `unedited` says how to run both futures.
+static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, FutureOptions unedited,
+                        Error *error)
 {
-    bool staged = edits->list.count > 0, needs_unedited = staged && !plan->own_unedited.pool;
+    bool staged = edits->list.count > 0, needs_unedited = staged && !plan->unedited->pool;
     Ties ties = {0};
-    FutureOptions edited = {edits,
-                            max_cycles,
-                            progress,
-                            0,
-                            needs_unedited ? 0.5 : 1,
-                            ties_hear,
-                            &ties,
-                            .changes = &plan->changes};
-    FutureOptions unedited = {NULL, max_cycles, progress, 0.5, .progress_to = 1};
+    FutureOptions edited = unedited;
+    edited.edits = edits;
+    edited.hear = ties_hear;
+    edited.context = &ties;
+    edited.changes = &plan->changes;
+    edited.progress_to = unedited.progress_from = needs_unedited ? 0.5 : 1;
+    unedited.progress_to = 1;
     if (!run_future(pool, &edited, &plan->edited, error) ||
         (needs_unedited && !run_future(pool, &unedited, &plan->own_unedited, error)))
         return false;
-    plan->unedited = staged ? &plan->own_unedited : &plan->edited;
+    if (!staged)
+        plan->unedited = &plan->edited;
     compare_futures(plan);
     assumptions_list(plan, &ties);
     return true;
 }
 
-Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, int max_cycles,
-                        Progress *progress, Error *error)
+static Plan *complete(Plan *plan, const Pool *pool, const Edits *edits, const Guards *guards,
+                      int max_cycles, Progress *progress, Error *error)
+{
+    FutureOptions options = {.max_cycles = max_cycles, .progress = progress, .guards = guards};
+    plan->now = census_take(pool);
+    if (run_futures(plan, pool, edits, options, error))
+        return plan;
+    plan_free(plan);
+    return NULL;
+}
+
+Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, const Guards *guards,
+                        int max_cycles, Progress *progress, Error *error)
 {
     Plan *plan = mem_zeroed(1, sizeof *plan);
+    plan->unedited = &plan->own_unedited;
     if (earlier) {
         Future *unedited =
             earlier->unedited == &earlier->edited ? &earlier->edited : &earlier->own_unedited;
@@ -92,17 +104,21 @@ Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, int
         *unedited = (Future){0};
         plan_free(earlier);
     }
-    plan->now = census_take(pool);
-    if (run_futures(plan, pool, edits, max_cycles, progress, error))
-        return plan;
-    plan_free(plan);
-    return NULL;
+    return complete(plan, pool, edits, guards, max_cycles, progress, error);
+}
+
+Plan *plan_create_beside(const Plan *other, const Pool *pool, const Edits *edits,
+                         const Guards *guards, int max_cycles, Progress *progress, Error *error)
+{
+    Plan *plan = mem_zeroed(1, sizeof *plan);
+    plan->unedited = other->unedited;
+    return complete(plan, pool, edits, guards, max_cycles, progress, error);
 }
 
 Plan *plan_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                   Error *error)
 {
-    return plan_create_after(NULL, pool, edits, max_cycles, progress, error);
+    return plan_create_after(NULL, pool, edits, NULL, max_cycles, progress, error);
 }
 
 void plan_free(Plan *plan)

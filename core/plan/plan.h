@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/plan/edit.h"
+#include "core/plan/guard.h"
 #include "core/sched/census.h"
 
 enum { PLAN_DEFAULT_CYCLES = 8, PLAN_CALM_CYCLES = 2, PLAN_MOST_CYCLES = 1000000 };
@@ -20,6 +21,7 @@ typedef struct {
     Events effects; // suspensions, holds and removals
     Pool *pool;     // at the end
     Census census;  // at the end
+    Verdicts verdicts;
 } Future;
 
 typedef struct {
@@ -41,10 +43,13 @@ typedef struct {
 // Leaves `pool` untouched. Cycles are numbered from 1. NULL on failure or if cancelled.
 Plan *plan_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                   Error *error);
-// The same, but quicker: takes the unedited future from `earlier`, which it frees. That is a plan
-// of the same pool and number of cycles, or NULL.
-Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, int max_cycles,
-                        Progress *progress, Error *error);
+// The same, with `guards` checked if they are not NULL, and quicker: takes the unedited future from
+// `earlier`, which it frees. That is a plan of the same pool, guards and number of cycles, or NULL.
+Plan *plan_create_after(Plan *earlier, const Pool *pool, const Edits *edits, const Guards *guards,
+                        int max_cycles, Progress *progress, Error *error);
+// The same, but borrows the unedited future, so `other` must outlive the plan.
+Plan *plan_create_beside(const Plan *other, const Pool *pool, const Edits *edits,
+                         const Guards *guards, int max_cycles, Progress *progress, Error *error);
 void plan_free(Plan *plan); // NULL-safe
 
 // Gathers a cycle's events, as an engine's listener.

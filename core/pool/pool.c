@@ -199,6 +199,14 @@ const char *cause_name(Cause cause)
     return names[cause];
 }
 
+double pool_cores(const Pool *pool)
+{
+    double cores = 0;
+    vec_each(slot, &pool->slots)
+        cores += slot->kind == SLOT_GONE || slot->backfill ? 0 : slot->amounts.of[RESOURCE_CPUS];
+    return cores;
+}
+
 int64_t slot_run_time(const Slot *slot, int64_t now)
 {
     if (!slot->activation.active)

@@ -260,5 +260,7 @@ static inline bool job_is_matchable(const Job *job)
            job->universe != UNIVERSE_GRID && job->universe != UNIVERSE_PARALLEL;
 }
 
+// Backfill slots offer the same cores over again, so they do not count.
+double pool_cores(const Pool *pool);
 // Seconds that the slot's job has run, less suspensions.
 int64_t slot_run_time(const Slot *slot, int64_t now);

@@ -68,6 +68,13 @@ typedef struct {
 
 typedef Vec(Event) Events;
 
+// Whether its job, if that was running, is no longer.
+static inline bool event_is_departure(const Event *event)
+{
+    return event->kind == EVENT_EVICT || event->kind == EVENT_FINISH || event->kind == EVENT_HOLD ||
+           event->kind == EVENT_REMOVE;
+}
+
 // "match", "reject", "start", "evict", ...
 const char *event_kind_name(EventKind kind);
 // A few words: "PREEMPTION_REQUIREMENTS is false".

@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/pool/records.h"
 #include "core/source/session_clock.h"
+#include "core/source/session_guards.h"
 
 Session *session_open(const Source *source, Progress *progress, Error *error)
 {
@@ -13,7 +14,10 @@ Session *session_open(const Source *source, Progress *progress, Error *error)
     Session *session = mem_zeroed(1, sizeof *session);
     *session = (Session){*source, pool, .read_at = pool->now};
     session_sample(session);
-    return session;
+    if (session_load_source_guards(session, error))
+        return session;
+    session_close(session);
+    return NULL;
 }
 
 static void applied_free(Applied *applied)
@@ -34,6 +38,7 @@ void session_close(Session *session)
     vec_each(applied, &session->applied)
         applied_free(applied);
     vec_free(&session->applied);
+    vec_free(&session->guards);
     vec_free(&session->recent);
     vec_free(&session->samples);
     cycle_log_free(&session->log);
@@ -112,10 +117,15 @@ bool session_stage(Session *session, const Edit *edit, Error *error)
     if (is_file)
         added.text = file_read_text(&edits.strings, edit->name, error);
     edits_add(&edits, &added);
-    if ((is_file && !added.text) || !try_edits(session, &edits, error)) {
+    Guards guards = {0};
+    if ((is_file && !added.text) ||
+        (edit->kind == EDIT_CONFIG && !guards_read_beside(edit->name, &guards, error)) ||
+        !try_edits(session, &edits, error)) {
+        vec_free(&guards);
         edits_free(&edits);
         return false;
     }
+    session_take_guards(session, &guards, true);
     edits_free(&session->staged);
     session->staged = edits;
     outdate_plan(session);
@@ -128,6 +138,7 @@ void session_discard(Session *session)
     changes_free(&session->changes);
     pool_free(session->edited);
     session->edited = NULL;
+    session_withdraw_guards(session, 0);
     outdate_plan(session);
 }
 
@@ -141,7 +152,7 @@ const Plan *session_plan(Session *session, int max_cycles, Progress *progress, E
     session->plan_cycles = max_cycles;
     if (!session->plan) {
         session->plan = plan_create_after(session->outdated_plan, session->pool, &session->staged,
-                                          max_cycles, progress, error);
+                                          &session->guards, max_cycles, progress, error);
         session->outdated_plan = NULL;
     }
     return session->plan;
@@ -203,6 +214,8 @@ bool session_apply(Session *session, Changes *changes, Error *error)
     *changes = session->changes;
     session->staged = (Edits){0};
     session->changes = (Changes){0};
+    applied.version = session->version;
+    session_commit_guards(session, applied.version);
     remember_applied(session, &applied);
     session_discard(session);
     session_pool_changed(session);
@@ -225,6 +238,7 @@ bool session_undo(Session *session, Changes *changes, Error *error)
     pool_free(move_to(session, pool, &events));
     *changes = applied->changes;
     applied->changes = (Changes){0};
+    session_withdraw_guards(session, applied->version);
     applied_free(applied);
     session->applied.count--;
     session_pool_changed(session);

@@ -17,6 +17,7 @@ typedef struct {
     Changes changes;
     Pool *before;
     Ids next_clusters; // of each schedd, once the edits were made
+    uint64_t version;  // of the session just before
 } Applied;
 
 enum { SESSION_RECENT_EVENTS = 1000, SESSION_SAMPLES = 240, SESSION_UNDO_DEPTH = 20 };
@@ -30,6 +31,7 @@ typedef struct {
     Edits staged;
     Changes changes; // what `staged` alters
     Pool *edited;    // the pool with `staged` made; NULL if nothing is staged
+    Guards guards;   // every plan checks them
     Vec(Applied) applied;
     Events recent;       // starts, evictions and the like, oldest first
     Vec(Sample) samples; // oldest first
@@ -55,6 +57,19 @@ const Plan *session_plan(Session *session, int max_cycles, Progress *progress, E
 bool session_apply(Session *session, Changes *changes, Error *error);
 // Reverts the last apply; fails if there is none. `changes` gets what that apply had altered.
 bool session_undo(Session *session, Changes *changes, Error *error);
+
+// Guards in a file of this name are read with the source, and staged with a config file beside it.
+#define GUARDS_FILE "eyrie.guards"
+
+// `line` is as in core/plan/guard.h. One that is `staged` shares the fate of the staged edits.
+// The result lasts until the guards next change; NULL on failure.
+const Guard *session_add_guard(Session *session, const char *line, bool staged, Error *error);
+bool session_load_guards(Session *session, const char *path, Error *error);
+bool session_drop_guard(Session *session, const char *name, Error *error);
+// To ask before any apply. Fails if the plan breaks a guard that is not in the list `overrides`,
+// which may be NULL.
+bool session_guards_allow(Session *session, const char *overrides, Progress *progress,
+                          Error *error);
 
 // These move the pool on, without what is staged. They append each cycle's net difference to
 // `cycles`, if that is not NULL. When cancelled they stop early, and what has run stands.

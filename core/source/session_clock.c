@@ -12,11 +12,11 @@ typedef struct {
 static void measure(const Pool *pool, Sample *sample)
 {
     sample->time = pool->now;
-    sample->cores = sample->cores_in_use = 0;
+    sample->cores = pool_cores(pool);
+    sample->cores_in_use = 0;
     vec_each(slot, &pool->slots) {
         if (slot->kind == SLOT_GONE)
             continue;
-        sample->cores += slot->backfill ? 0 : slot->amounts.of[RESOURCE_CPUS];
         sample->cores_in_use += slot->activation.active ? slot->amounts.of[RESOURCE_CPUS] : 0;
     }
 }

@@ -56,7 +56,7 @@ void source_demo_names(Arena *arena, Strings *names)
         names->at[i] = path_base(names->at[i]);
 }
 
-static const char *folder_of(const Source *source, Arena *arena)
+const char *source_folder(const Source *source, Arena *arena)
 {
     return source->kind == SOURCE_DEMO ? arena_format(arena, DEMO_FOLDER "/%s", source->place)
                                        : source->place;
@@ -83,7 +83,7 @@ Pool *source_load(const Source *source, Progress *progress, Error *error)
     if (source->kind == SOURCE_CONFIG)
         return load_config_alone(source->config, error);
     Arena arena = {0};
-    const char *folder = folder_of(source, &arena);
+    const char *folder = source_folder(source, &arena);
     Pool *pool = NULL;
     if (check_folder(source, folder, &arena, error))
         pool = (source->kind == SOURCE_SNAPSHOT ? snapshot_load : scenario_load)(
@@ -100,7 +100,7 @@ const char *source_about(const Source *source, Arena *arena)
 {
     if (source->kind == SOURCE_CONFIG)
         return NULL;
-    const char *path = arena_format(arena, "%s/about.txt", folder_of(source, arena));
+    const char *path = arena_format(arena, "%s/about.txt", source_folder(source, arena));
     char *text = file_exists(path) ? file_read_text(arena, path, NULL) : NULL;
     return text ? string_trim(text) : NULL;
 }

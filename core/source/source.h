@@ -14,6 +14,8 @@ typedef struct {
 
 // NULL on failure or if cancelled.
 Pool *source_load(const Source *source, Progress *progress, Error *error);
+// The folder that it is read from; NULL if it has none.
+const char *source_folder(const Source *source, Arena *arena);
 // Appends the names of the built-in demos.
 void source_demo_names(Arena *arena, Strings *names);
 // What the source's about.txt says of it, or NULL.
