@@ -166,6 +166,7 @@ static void consume(Negotiation *negotiation, const Request *request, Id id)
         consumption_of(&negotiation->engine->eval, hardware, &slot.record, request->record);
     for (size_t i = 0; i < hardware->resource_count; i++)
         offer->altered->of[i] -= use.of[i];
+    offer->victims.count = 0; // they make way only once
     if (--offer->claims_left > 0)
         shortlist_return(negotiation, id);
     else

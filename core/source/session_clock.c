@@ -53,6 +53,7 @@ static void close_cycle(Run *run)
         vec_push(run->cycles, cycle);
     else
         plan_cycle_free(&cycle);
+    run->in_cycle = false;
 }
 
 static void hear(void *context, const Event *event, Engine *engine)
@@ -79,6 +80,8 @@ static void move_on(Session *session, int64_t seconds, bool force_cycles, Progre
     int64_t interval = whole_number(session->pool->policy->negotiator->interval);
     for (int64_t left = seconds; left > 0 && !progress_cancelled(progress); left -= interval) {
         (force_cycles ? engine_cycle : engine_advance)(engine, left < interval ? left : interval);
+        if (force_cycles)
+            close_cycle(&run);
         progress_report(progress, 1 - (double)left / (double)seconds);
     }
     engine_free(engine);
