@@ -6,6 +6,7 @@
 #include "views/format.h"
 
 #define VIEW_OPTIONS "--where=EXPR --search=TEXT --sort=COLUMNS --columns=COLUMNS"
+#define USAGE_OPENING " (usage: "
 
 enum { LARGEST_COUNT = 1000000000 };
 
@@ -167,28 +168,29 @@ static bool check_complete(Parser *parser)
     return !command->check || command->check(parser->query, parser->error);
 }
 
-const Command *command_parse(Words words, Query *query, Error *error)
+bool command_parse_as(const Command *command, Words words, Query *query, Error *error)
 {
-    Parser parser = {.words = words, .query = query, .error = error};
-    const char *name;
-    if (words_next(&parser.words, &parser.arena, &name, error))
-        parser.command = command_find(name ? name : "", error);
-    const Command *command = parser.command;
-    if (command) {
-        query->view = command->view;
-        command_arguments(command, &parser.arena, &parser.arguments);
-        command_options(command, &parser.arena, &parser.options);
-        if (!take_words(&parser) || !check_complete(&parser)) {
-            if (error)
-                error_set(error, "%s (usage: %s)", error->cause,
-                          command_usage(command, &parser.arena));
-            command = NULL;
-        }
-    }
+    Parser parser = {command, words, query, .error = error};
+    query->view = command->view;
+    command_arguments(command, &parser.arena, &parser.arguments);
+    command_options(command, &parser.arena, &parser.options);
+    bool ok = take_words(&parser) && check_complete(&parser);
+    if (!ok && error && !strstr(error->cause, USAGE_OPENING))
+        error_set(error, "%s" USAGE_OPENING "%s)", error->cause,
+                  command_usage(command, &parser.arena));
     vec_free(&parser.arguments);
     vec_free(&parser.options);
     arena_free(&parser.arena);
-    return command;
+    return ok;
+}
+
+const Command *command_parse(Words words, Query *query, Error *error)
+{
+    const char *name;
+    if (!words_next(&words, &query->strings, &name, error))
+        return NULL;
+    const Command *command = command_find(name ? name : "", error);
+    return command && command_parse_as(command, words, query, error) ? command : NULL;
 }
 
 void reply_start(Reply *reply)

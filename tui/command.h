@@ -44,6 +44,8 @@ bool command_is_verbatim(const Command *command);
 
 // Fills an empty query, which the caller frees either way. NULL on wrong usage.
 const Command *command_parse(Words words, Query *query, Error *error);
+// The same for the words after the name, of a command that need not be in the table.
+bool command_parse_as(const Command *command, Words words, Query *query, Error *error);
 
 void reply_start(Reply *reply);
 void reply_free(Reply *reply);

@@ -12,6 +12,10 @@ Run run_set, run_unset, run_nudge, run_stage, run_userprio, run_drain, run_submi
 Run run_apply, run_discard, run_undo;
 Check check_set, check_stage, check_userprio;
 
+// run_recipe.c
+Run run_recipe;
+Check check_recipe;
+
 // run_pool.c
 Run run_eval, run_cycle, run_advance, run_break, run_quit;
 Check check_advance;

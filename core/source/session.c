@@ -132,6 +132,26 @@ bool session_stage(Session *session, const Edit *edit, Error *error)
     return true;
 }
 
+bool session_stage_recipe(Session *session, const Recipe *recipe, Error *error)
+{
+    Edits edits = {0};
+    Guards guards = {0};
+    vec_each(earlier, &session->staged.list)
+        edits_add(&edits, earlier);
+    recipe_edits(recipe, &edits);
+    bool ok = recipe_read_guards(recipe, &guards, error) && try_edits(session, &edits, error);
+    if (ok) {
+        session_take_guards(session, &guards, true);
+        Edits replaced = session->staged;
+        session->staged = edits;
+        edits = replaced;
+        outdate_plan(session);
+    }
+    vec_free(&guards);
+    edits_free(&edits);
+    return ok;
+}
+
 void session_discard(Session *session)
 {
     edits_free(&session->staged);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include "core/plan/recipe.h"
 #include "core/source/source.h"
 
 // The pool at the end of one cycle.
@@ -48,6 +49,8 @@ void session_close(Session *session); // NULL-safe
 // Checks the edit, and stages it. For EDIT_CONFIG and EDIT_MAP it reads the file `name`.
 // It replaces an earlier edit of the same thing, where that gives the same result.
 bool session_stage(Session *session, const Edit *edit, Error *error);
+// Stages all of its files and guards, or none. The pool that it was written for may not survive.
+bool session_stage_recipe(Session *session, const Recipe *recipe, Error *error);
 void session_discard(Session *session);
 // The session owns the plan, which lasts until the next call that changes the session.
 const Plan *session_plan(Session *session, int max_cycles, Progress *progress, Error *error);
