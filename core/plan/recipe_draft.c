@@ -166,8 +166,9 @@ void draft_quota(Draft *draft, const char *group, long cores, bool accepts_surpl
         draft_line(draft, "%s =", dynamic);
     draft_line(draft, "GROUP_QUOTA_%s = %ld", group, cores);
     draft_line(draft, "GROUP_ACCEPT_SURPLUS_%s = %s", group, accepts_surplus ? "true" : "false");
-    if (id != NO_ID ? negotiator->groups[id].autoregroup
-                    : draft_value(draft, "GROUP_AUTOREGROUP") != NULL)
+    bool autoregroup = false;
+    config_boolean(draft->config, DAEMON_NEGOTIATOR, "GROUP_AUTOREGROUP", &autoregroup, NULL);
+    if (id != NO_ID ? negotiator->groups[id].autoregroup : autoregroup)
         draft_line(draft, "GROUP_AUTOREGROUP_%s = false", group);
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     const char *pattern; // the protected groups: "X|Y"
     double weight;       // of the pool
     double rest;         // what all other groups' quotas leave for the victim
-    bool joins_slots;
-    size_t watchful, ranking; // machines
+    bool needs_joining;  // of dynamic slots, for a job that is larger than the victim's
+    size_t watchful, ranking, ranking_dynamic; // machines
 } Protection;
 
 static const char *is_protected(Recipe *recipe, const Protection *protection, const char *attribute)
@@ -37,6 +37,20 @@ static void write_quotas(Draft *draft, const Protection *protection)
     for (size_t i = 0; i < protection->quotas.count; i++)
         draft_quota(draft, protection->quotas.at[i].name, protection->quotas.at[i].amount, false);
     draft_quota(draft, protection->victim, lround(fmax(0, floor(protection->rest))), true);
+}
+
+// Slots are joined without a look at their own START, so RANK could then evict a protected job.
+static void write_joining(Draft *draft, const Protection *protection)
+{
+    bool allowed = draft->recipe->pool->policy->negotiator->pslot_preemption;
+    if (protection->ranking_dynamic && allowed) {
+        draft_comment(draft, "With this on, a machine's RANK could evict a protected job.");
+        draft_line(draft, "ALLOW_PSLOT_PREEMPTION = false");
+    } else if (!protection->ranking_dynamic && protection->needs_joining && !allowed) {
+        draft_comment(draft, "Lets a large job take several of %s's dynamic slots on one machine.",
+                      protection->victim);
+        draft_line(draft, "ALLOW_PSLOT_PREEMPTION = true");
+    }
 }
 
 static void write_negotiator(Draft *draft, void *context)
@@ -64,11 +78,7 @@ static void write_negotiator(Draft *draft, void *context)
         draft_line(draft, "PREEMPTION_REQUIREMENTS = $(PROTECTED_ASKS) && $(MAY_TAKE)");
     draft_comment(draft, "Use changes with every match, so the test must be made each time.");
     draft_line(draft, "PREEMPTION_REQUIREMENTS_STABLE = false");
-    if (!protection->joins_slots)
-        return;
-    draft_comment(draft, "Lets a large job take several of %s's dynamic slots on one machine.",
-                  protection->victim);
-    draft_line(draft, "ALLOW_PSLOT_PREEMPTION = true");
+    write_joining(draft, protection);
 }
 
 // RANK evicts whatever PREEMPTION_REQUIREMENTS says, but START can stop it.
@@ -81,6 +91,7 @@ static void write_machine(Draft *draft, void *context)
     if (!survey_has_rank(pool, draft->host.id))
         return;
     protection->ranking++;
+    protection->ranking_dynamic += survey_machine(pool, draft->host.id).partitionables > 0;
     draft_comment(draft, "This machine's RANK evicts whatever the negotiator's rule says, so START "
                          "holds it to the same rule.");
     draft_line(draft, "PROTECTED_ASKS = %s",
@@ -144,6 +155,12 @@ static void add_notes(Recipe *recipe, const Protection *protection)
             "Machines with a RANK (%zu here) keep it. Where it prefers a protected group, that "
             "group can evict %s beyond its quota; where it prefers %s, not at all.",
             protection->ranking, protection->victim, protection->victim);
+    if (survey_pool(recipe->pool).partitionables &&
+        (protection->ranking_dynamic || !protection->needs_joining))
+        recipe_note(recipe,
+                    "A protected job can take only a dynamic slot that it fits in, so one that is "
+                    "larger than %s's jobs waits.",
+                    protection->victim);
     if (protection->watchful)
         recipe_note(recipe,
                     "Machines with their own PREEMPT or SUSPEND (%zu here) can still stop a "
@@ -165,14 +182,15 @@ bool recipe_protect(Recipe *recipe, const ProtectWish *wish, Error *error)
         text_format(&pattern, "%s%s", i ? "|" : "", protection.quotas.at[i].name);
     protection.pattern = text_finish(&pattern, &recipe->arena);
     const char *protected_job = is_protected(recipe, &protection, "MY.AccountingGroup");
-    protection.joins_slots = survey_pool(recipe->pool).partitionables &&
-                             !survey_jobs_fit(recipe->pool, protected_job,
-                                              is_victim(recipe, &protection, "MY.AccountingGroup"));
+    protection.needs_joining =
+        survey_pool(recipe->pool).partitionables &&
+        !survey_jobs_fit(recipe->pool, protected_job,
+                         is_victim(recipe, &protection, "MY.AccountingGroup"));
     if (!divide_pool(recipe->pool, &protection, error) ||
-        !recipe_write(recipe, DAEMON_NEGOTIATOR, NULL, "protect.conf", write_negotiator,
-                      &protection, error) ||
         !recipe_write(recipe, DAEMON_STARTD, NULL, "protect.conf", write_machine, &protection,
-                      error))
+                      error) ||
+        !recipe_write(recipe, DAEMON_NEGOTIATOR, NULL, "protect.conf", write_negotiator,
+                      &protection, error))
         return false;
     recipe_guard(recipe, "protect: never-evict %s", protected_job);
     add_notes(recipe, &protection);
