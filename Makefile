@@ -25,7 +25,7 @@ C_FILES := $(call find,core views tui tests -name '*.[ch]')
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
 
-.PHONY: all deps run test test-programs lint lint-format lint-layers lint-tidy format clean FORCE
+.PHONY: all deps run test test-programs lint lint-format lint-layers lint-tidy format screenshots clean FORCE
 .SECONDARY:
 
 all:
@@ -57,6 +57,9 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 format:
 	clang-format -i $(C_FILES)
+
+screenshots: all
+	EYRIE=$(abspath $(BUILD)/eyrie) tools/screenshots docs/screenshots
 
 clean:
 	rm -rf $(BUILD)

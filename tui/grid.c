@@ -2,9 +2,8 @@
 
 enum {
     GAP = 2,
-    NARROWEST = 3,
-    SNUG_TEXT = 28, // wider text is cut before any column is left out
-    SNUG_LAST = 36,
+    NARROWEST = 7,
+    SNUG_TEXT = 22,
     SNUG_CHART = 12,
     PLAIN_CHART = 20,
     WIDEST_CHART = 100,
@@ -51,6 +50,12 @@ static int natural_width(const Grid *grid, size_t index)
     return title > shown->width ? title : shown->width;
 }
 
+static int snug_width(const Grid *grid, size_t index)
+{
+    const Column *column = &grid->table->shown.at[index].column;
+    return least(natural_width(grid, index), column->snug ? column->snug : SNUG_TEXT);
+}
+
 static int total_width(const Grid *grid)
 {
     int total = -GAP;
@@ -59,30 +64,42 @@ static int total_width(const Grid *grid)
     return total;
 }
 
-static void leave_out(Grid *grid, int width, Standing standing)
-{
-    for (size_t i = grid->table->shown.count; i-- > 0 && total_width(grid) > width;)
-        if (grid->table->shown.at[i].column.standing == standing)
-            grid->widths[i] = 0;
-}
-
-// The widest text gives way first, then the last column. A number is never cut.
-static void squeeze(Grid *grid, int width)
+// Columns come back in order of standing, and from the left, while they fit.
+static void leave_out(Grid *grid, int width)
 {
     size_t count = grid->table->shown.count;
+    const int *wanted = arena_copy(grid->arena, grid->widths, count, sizeof *wanted);
+    for (size_t i = 0; i < count; i++)
+        if (grid->table->shown.at[i].column.standing != ESSENTIAL)
+            grid->widths[i] = 0;
+    for (Standing standing = USEFUL; standing <= EXTRA; standing++)
+        for (size_t i = 0; i < count; i++)
+            if (grid->table->shown.at[i].column.standing == standing &&
+                total_width(grid) + GAP + wanted[i] <= width)
+                grid->widths[i] = wanted[i];
+}
+
+// The text that has most of what it asks for gives way first, then the last column. A number is
+// never cut.
+static void squeeze(Grid *grid, int width)
+{
     while (total_width(grid) > width) {
-        int *widest = NULL, *last = NULL;
-        for (size_t i = 0; i < count; i++) {
+        int *fullest = NULL, *last = NULL;
+        double most = 0;
+        for (size_t i = 0; i < grid->table->shown.count; i++) {
+            const Column *column = &grid->table->shown.at[i].column;
             int *each = &grid->widths[i];
+            double part = (double)*each / (column->snug ? column->snug : SNUG_TEXT);
             last = *each ? each : last;
-            if (grid->table->shown.at[i].column.format<FORMAT_AMOUNT && * each> 2 * NARROWEST &&
-                (!widest || *each >= *widest))
-                widest = each;
+            if (column->format<FORMAT_AMOUNT && * each> NARROWEST && part >= most) {
+                fullest = each;
+                most = part;
+            }
         }
         if (!last)
             return;
-        if (widest)
-            --*widest;
+        if (fullest)
+            --*fullest;
         else
             *last = 0;
     }
@@ -102,11 +119,12 @@ static void spread(Grid *grid, int width, bool charts)
         step = 0;
         for (size_t i = 0; i < count; i++)
             step += grid->widths[i] < most[i];
-        if (step > spare) // charts that are compared must be equally wide
+        if (spare <= 0 || (charts && step > spare)) // charts that are compared must be equally wide
             return;
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count && spare > 0; i++) {
+            spare -= grid->widths[i] < most[i];
             grid->widths[i] += grid->widths[i] < most[i];
-        spare -= step;
+        }
     }
 }
 
@@ -115,13 +133,12 @@ Grid grid_fit(const Table *table, int width, size_t skipped, Arena *arena)
     size_t count = table->shown.count;
     Grid grid = {table, arena_new(arena, int, count), arena};
     for (size_t i = 0; i < count; i++)
-        grid.widths[i] = least(natural_width(&grid, i), i + 1 < count ? SNUG_TEXT : SNUG_LAST);
+        grid.widths[i] = snug_width(&grid, i);
     for (size_t i = 1; i + 1 < count && skipped; i++) {
         skipped -= grid.widths[i] > 0;
         grid.widths[i] = 0;
     }
-    leave_out(&grid, width, EXTRA);
-    leave_out(&grid, width, USEFUL);
+    leave_out(&grid, width);
     squeeze(&grid, width);
     spread(&grid, width, false);
     spread(&grid, width, true);

@@ -4,21 +4,19 @@
 
 // A command, a key or a heading.
 typedef struct {
-    const char *name, *arguments, *usage, *help;
+    const char *name, *usage, *help;
 } Topic;
 
 static void show_name(const Cell *cell, Line *line)
 {
     const Topic *topic = cell->data;
     line_add(line, cell->row->heading ? ROLE_TITLE : ROLE_KEY, topic->name);
-    if (topic->arguments)
-        line_format(line, ROLE_MUTED, " %s", topic->arguments);
 }
 
 static const Column columns[] = {
     {"name", "NAME", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, name), .show = show_name},
     {"usage", "USAGE", HIDDEN, FORMAT_TEXT, FIELD(Topic, usage)},
-    {"help", "HELP", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, help)},
+    {"help", "HELP", ESSENTIAL, FORMAT_TEXT, FIELD(Topic, help), .snug = 70},
 };
 
 static const char *note(const Cell *cell)
@@ -65,13 +63,10 @@ static bool build(Page *page, Desk *desk, Error *error)
         add_keys(page, "Keys", NULL);
     for (size_t i = 0; with_keys && i < count; i++)
         if (commands[i].tab)
-            add_keys(page, arena_format(&page->arena, "Keys on %s", commands[i].tab),
-                     commands[i].name);
+            add_keys(page, arena_format(&page->arena, "On %s", commands[i].tab), commands[i].name);
     uint32_t parent = with_keys ? add_topic(page, (Topic){.name = "Commands"}, 0) : 0;
     for (const Command *command = commands; command < commands + count; command++)
-        add_topic(page,
-                  (Topic){command->name, command->arguments, command_usage(command, &page->arena),
-                          command->help},
+        add_topic(page, (Topic){command->name, command_usage(command, &page->arena), command->help},
                   parent);
     return true;
 }

@@ -330,9 +330,7 @@ static bool is_worth_a_hint(Console *console, const Binding *binding)
         return false;
     if (binding->press == go_back)
         return console->stack.count || frame->filter || frame->side_part;
-    if (binding->argument == ACTION_WHY && binding->press == act_on_row &&
-        frame->query.view->previews)
-        return false;
+
     return binding->press != act_on_row ||
            frame_row_command(frame, (Action)binding->argument, &console->painting);
 }
@@ -343,17 +341,24 @@ static void add_hint(Line *line, const char *label, const char *hint)
     line_format(line, ROLE_MUTED, " %s  ", hint);
 }
 
+static bool has_hint(const Line *line, const char *hint)
+{
+    vec_each(span, line)
+        if (span->role == ROLE_MUTED && !strncmp(span->text + 1, hint, strlen(hint)))
+            return true;
+    return false;
+}
+
 void keys_hints(Console *console, int width, Line *line)
 {
-    const char *last = "";
     width -= (int)strlen("? help");
     for (const Binding *binding = bindings; binding < bindings + COUNT_OF(bindings); binding++) {
-        if (!is_worth_a_hint(console, binding) || !strcmp(binding->hint, last))
+        if (!is_worth_a_hint(console, binding) || has_hint(line, binding->hint))
             continue;
         const char *hint = binding->keys[0] == 'p' && console->paused ? "run" : binding->hint;
         if (line_width(line) + (int)(strlen(binding->label) + strlen(hint)) + 3 > width)
             break;
-        add_hint(line, binding->label, last = hint);
+        add_hint(line, binding->label, hint);
     }
     add_hint(line, "?", "help");
 }

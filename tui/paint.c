@@ -9,7 +9,7 @@
 #include "views/chart.h"
 #include "views/format.h"
 
-enum { ROOMY_HEIGHT = 12, MOST_MESSAGE_LINES = 4, PROGRESS_WIDTH = 20 };
+enum { ROOMY_HEIGHT = 12, TALL_HEIGHT = 30, MOST_MESSAGE_LINES = 4, PROGRESS_WIDTH = 20 };
 
 static Line new_line(Console *console)
 {
@@ -210,10 +210,13 @@ static Lines footer_lines(Console *console, bool roomy)
     Lines lines = {0};
     Line line = new_line(console);
     Task task;
-    size_t kept = !roomy ? 0 : table && table->type->note ? 2 : 1, most = kept;
-    if (console_is_busy(console, &task) || console->message) {
-        line = task.label && !console->message ? progress_line(console, &task)
-                                               : console->message->text;
+    size_t kept = !roomy                                                       ? 0
+                  : table && table->type->note && !frame->query.view->previews ? 2
+                                                                               : 1,
+           most = kept;
+    bool busy = console_is_busy(console, &task);
+    if (busy || console->message) {
+        line = busy ? progress_line(console, &task) : console->message->text;
         most = roomy ? MOST_MESSAGE_LINES : 1;
     } else {
         line_add(&line, ROLE_MUTED, frame_row_note(frame, &console->painting));
@@ -242,7 +245,7 @@ void console_paint(Console *console)
     paint_banner(console);
     paint_tabs(console);
     Line path = trail(console);
-    if (path.count && roomy)
+    if ((path.count && roomy) || last >= TALL_HEIGHT)
         console_paint_line(console, top++, &path, ROLE_TEXT);
     Lines footer = footer_lines(console, roomy);
     int bottom = last - (int)footer.count;

@@ -14,23 +14,31 @@ typedef struct {
 typedef struct {
     Share *at;
     size_t count;
+    bool tight; // a table's header does for the blank line before it
 } Shares;
+
+static bool has_gap(const Shares *shares, const Part *part)
+{
+    return !part->joined && !(shares->tight && part->table.rows.count && !part->table.untitled);
+}
 
 static int lines_taken(const Shares *shares)
 {
     int taken = 0;
     vec_each(share, shares)
         if (share->height)
-            taken += share->height + (taken && !share->part->joined);
+            taken += share->height + (taken && has_gap(shares, share->part));
     return taken;
 }
 
 // How readily it gives up a line: the tallest table first, and paragraphs last.
 static int slack(const Share *share)
 {
-    if (share->fixed || share->part->kind == PART_TEXT)
+    if (share->fixed || share->part->whole || share->part->kind == PART_TEXT)
         return 0;
-    return share->selected ? (share->height - SNUG_SELECTION)
+    if (share->part->kind == PART_TILES)
+        return share->height - SNUG_SELECTION;
+    return share->selected ? 1 + share->height - SNUG_SELECTION
                            : 2 * (share->height - SHORTEST_TABLE);
 }
 
@@ -43,7 +51,9 @@ static void shorten(Shares *shares)
         lowest = share->height && !share->selected ? share : lowest;
         selected = share->selected ? share : selected;
     }
-    if (slack(slackest) > 0)
+    if (!shares->tight && slack(slackest) <= 2)
+        shares->tight = true;
+    else if (slack(slackest) > 0)
         slackest->height--;
     else if (lowest)
         lowest->height = lowest->part->kind == PART_TEXT ? lowest->height - 1 : 0;
@@ -55,7 +65,8 @@ static Shares share_lines(Console *console, int width, int height)
 {
     Frame *frame = console_frame(console);
     Page *page = frame->page;
-    Shares shares = {arena_new(&console->painting, Share, page->parts.count), page->parts.count};
+    Shares shares = {arena_new(&console->painting, Share, page->parts.count),
+                     .count = page->parts.count};
     for (size_t i = 0; i < shares.count; i++) {
         Part *part = page->parts.at[i];
         size_t wanted = part_height(part, width, &console->painting);
@@ -146,7 +157,7 @@ void console_paint_page(Console *console, int top, int height)
     vec_each(share, &shares) {
         if (!share->height)
             continue;
-        y += y > top && !share->part->joined;
+        y += y > top && has_gap(&shares, share->part);
         paint_part(console, share, (size_t)(share - shares.at), y);
         y += share->height;
     }

@@ -63,9 +63,11 @@ static void tile_lines(const Part *part, int width, size_t height, Arena *arena,
     size_t pitch = rows + 1 < part_height(part, width, arena) ? 1 : tile_pitch(part, width);
     size_t across = (size_t)width / pitch, merged = rows ? divide_up(count, across * rows) : 1;
     Line heading = {.arena = arena};
-    line_append(&heading, &part->text);
-    if (merged > 1)
-        line_format(&heading, ROLE_MUTED, "  (%zu to a tile)", merged);
+    vec_each(span, &part->text) {
+        line_push(&heading, *span);
+        if (span == part->text.at && merged > 1)
+            line_format(&heading, ROLE_MUTED, ", %zu a tile", merged);
+    }
     push_clean(lines, &heading, arena);
     for (size_t row = 0, next = 0; row < rows; row++) {
         Line line = {.arena = arena};
@@ -78,27 +80,29 @@ static void tile_lines(const Part *part, int width, size_t height, Arena *arena,
     }
 }
 
+// The first line ends with the number of rows that do not fit.
 static void table_lines(Table *table, int width, size_t height, Arena *arena, Lines *lines)
 {
     Line remark = {.arena = arena};
-    size_t room = height - !table->untitled, count = table->rows.count;
-    size_t shown = count <= room ? count : room - (room > 1);
-    if (count) {
-        grid_measure(table, 0, shown, 1);
-        Grid grid = grid_fit(table, width, 0, arena);
-        Cell cell = cell_open(table);
-        if (!table->untitled)
-            vec_push(lines, grid_header(&grid));
-        for (size_t i = 0; i < shown; i++)
-            vec_push(lines, grid_row(&grid, &cell, i));
-        cell_close(&cell);
-    }
-    if (!count)
+    size_t room = height - !table->untitled, count = table->rows.count, first = lines->count;
+    size_t shown = count < room ? count : room;
+    if (!count) {
         line_add(&remark, ROLE_MUTED, table->empty);
-    else if (shown < count && shown < room)
-        line_format(&remark, ROLE_MUTED, "… and %zu more", count - shown);
-    if (remark.count)
         push_clean(lines, &remark, arena);
+        return;
+    }
+    if (shown < count)
+        line_format(&remark, ROLE_MUTED, "  +%zu more", count - shown);
+    grid_measure(table, 0, shown, 1);
+    Grid grid = grid_fit(table, width - line_width(&remark), 0, arena);
+    Cell cell = cell_open(table);
+    if (!table->untitled)
+        vec_push(lines, grid_header(&grid));
+    for (size_t i = 0; i < shown; i++)
+        vec_push(lines, grid_row(&grid, &cell, i));
+    cell_close(&cell);
+    if (lines->count > first)
+        line_append(&lines->at[first], &remark);
 }
 
 void part_lines(Part *part, int width, size_t height, Arena *arena, Lines *lines)

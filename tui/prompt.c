@@ -130,6 +130,8 @@ static void feed(int key)
         text_add(&prompt.fed, sequences[key - PRESS_UP]);
     else if (key == PRESS_DELETE && rl_end)
         text_add_char(&prompt.fed, CONTROL('D'));
+    else if (key & PRESS_META)
+        text_format(&prompt.fed, "\033%c", key & ~PRESS_META);
     else if (key < PRESS_UP)
         text_format(&prompt.fed, "%lc", (unsigned)key);
     while (input_available() && prompt.state == PROMPT_EDITING)

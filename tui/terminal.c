@@ -195,6 +195,26 @@ static Input function_key(int code)
     return code == KEY_MOUSE ? mouse_input() : (Input){0};
 }
 
+// An Esc with more on its heels is a key with Alt held, or a sequence that curses does not know,
+// whose characters must not be taken for keys.
+static Input after_escape(void)
+{
+    wint_t code;
+    int kind = get_wch(&code);
+    if (kind == OK && code == '[') {
+        while (get_wch(&code) == OK && (code < '@' || code > '~'))
+            continue;
+        return (Input){0};
+    }
+    if (kind == OK && code && code < 0x80 && strchr("bdf", (int)code))
+        return (Input){INPUT_KEY, .key = PRESS_META | (int)code};
+    if (kind == OK)
+        unget_wch((wchar_t)code);
+    else if (kind == KEY_CODE_YES)
+        ungetch((int)code);
+    return (Input){INPUT_KEY, .key = PRESS_ESCAPE};
+}
+
 Input terminal_read(void)
 {
     if (terminal.interrupted) {
@@ -207,7 +227,7 @@ Input terminal_read(void)
         if (kind == KEY_CODE_YES)
             input = function_key((int)code);
         else if (!terminal.pasting)
-            input = (Input){INPUT_KEY, .key = (int)code};
+            input = code == PRESS_ESCAPE ? after_escape() : (Input){INPUT_KEY, .key = (int)code};
         else if (terminal.paste.length <= LONGEST_PASTE)
             text_format(&terminal.paste, "%lc", code < ' ' ? L' ' : code);
     }

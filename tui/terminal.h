@@ -19,6 +19,7 @@ enum {
     PRESS_PAGE_DOWN,
     PRESS_DELETE,
     PRESS_HELP,
+    PRESS_META = 0x200000, // added to a character
 };
 
 #define CONTROL(letter) ((letter)&0x1f)

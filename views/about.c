@@ -49,6 +49,9 @@ static bool build(Page *page, Desk *desk, Error *error)
     const char *about = source_about(&desk->session->source, arena);
     if (about)
         add_paragraphs(page, arena_string(arena, about));
+    if (page->query.medium == MEDIUM_CONSOLE)
+        line_add(page_text(page), ROLE_MUTED,
+                 "The keys 1 to 9 change the view, : takes a command, and ? lists both.");
     page_table(page, &fact_rows)->table.untitled = true;
     add_fact(page, "pool",
              arena_format(arena, "%s, %s, %s, %s",

@@ -69,6 +69,36 @@ static Value text_value(const Cell *cell)
     return words_value(cell, event_describe);
 }
 
+// Cuts the domain from each place where `name` stands in the sentence.
+static void shorten(char *sentence, const char *name, const char *brief)
+{
+    for (char *at = sentence; *brief && (at = strstr(at, name)); at += strlen(brief))
+        memmove(at + strlen(brief), at + strlen(name), strlen(at + strlen(name)) + 1);
+}
+
+const char *events_sentence(const Event *event, Arena *arena)
+{
+    Text text = {0};
+    event_describe(event, &text);
+    char *sentence = text_finish(&text, arena);
+    if (event->slot.machine)
+        shorten(sentence, event->slot.machine, format_host(arena, event->slot.machine));
+    if (event->submitter)
+        shorten(sentence, event->submitter, format_user(arena, event->submitter));
+    return sentence;
+}
+
+static void show_text(const Cell *cell, Line *line)
+{
+    line_add(line, ROLE_TEXT, events_sentence(event_of(cell), cell->arena));
+}
+
+static void show_user(const Cell *cell, Line *line)
+{
+    line_add(line, ROLE_TEXT,
+             format_member(cell->arena, event_of(cell)->submitter, event_of(cell)->group));
+}
+
 static Value why_value(const Cell *cell)
 {
     return words_value(cell, event_explain);
@@ -118,7 +148,8 @@ static void show_decision(const Cell *cell, Line *line)
         [EVENT_CYCLE] = "", [EVENT_GROUP] = " ", [EVENT_SUBMITTER] = "  "};
     EventKind kind = event_of(cell)->kind;
     line_add(line, ROLE_TEXT, kind < COUNT_OF(indents) ? indents[kind] : "   ");
-    line_add(line, kind == EVENT_CYCLE ? ROLE_TITLE : ROLE_TEXT, text_value(cell).string);
+    line_add(line, kind == EVENT_CYCLE ? ROLE_TITLE : ROLE_TEXT,
+             events_sentence(event_of(cell), cell->arena));
 }
 
 #define EVENT(member) FIELD(EventRow, event.member)
@@ -126,8 +157,8 @@ static void show_decision(const Cell *cell, Line *line)
 #define PLACE_COLUMNS(standing, job_title, job_role) \
     {"job", job_title, standing, FORMAT_TEXT, .value = job_value, .role = (job_role)}, \
     {"schedd", "SCHEDD", HIDDEN, FORMAT_HOST, EVENT(job.schedd)}, \
-    {"submitter", "USER", standing, FORMAT_USER, EVENT(submitter)}, \
-    {"group", "GROUP", HIDDEN, FORMAT_TEXT, EVENT(group)}, \
+    {"submitter", "USER", standing, FORMAT_USER, EVENT(submitter), .show = show_user}, \
+    {"group", "GROUP", (standing) == HIDDEN ? HIDDEN : EXTRA, FORMAT_TEXT, EVENT(group)}, \
     {"slot", "SLOT", standing, FORMAT_HOST, .value = slot_value}, \
     {"machine", "MACHINE", HIDDEN, FORMAT_HOST, EVENT(slot.machine)}, \
     {"cores", "CORES", HIDDEN, FORMAT_AMOUNT, EVENT(cores)}
@@ -143,7 +174,8 @@ static const Column event_columns[] = {
     {"kind", "EVENT", ESSENTIAL, FORMAT_TEXT, .value = kind_value, .show = show_kind},
     PLACE_COLUMNS(HIDDEN, "JOB", ROLE_TEXT),
     CAUSE_COLUMNS,
-    {"text", "WHAT HAPPENED", ESSENTIAL, FORMAT_TEXT, .value = text_value},
+    {"text", "WHAT HAPPENED", ESSENTIAL, FORMAT_TEXT, .value = text_value, .show = show_text,
+     .snug = 60},
 };
 
 static const Column eviction_columns[] = {
@@ -154,7 +186,7 @@ static const Column eviction_columns[] = {
     {"ran", "RAN", ESSENTIAL, FORMAT_DURATION, EVENT(ran)},
     {"lost_core_hours", "CORE-HOURS", EXTRA, FORMAT_AMOUNT, .value = lost_value},
     CAUSE_COLUMNS,
-    {"why", "WHY", ESSENTIAL, FORMAT_TEXT, .value = why_value, .show = show_why},
+    {"why", "WHY", ESSENTIAL, FORMAT_TEXT, .value = why_value, .show = show_why, .snug = 44},
 };
 
 static const Column start_columns[] = {
@@ -178,7 +210,8 @@ static const Column decision_columns[] = {
     {"weight", "WEIGHT", HIDDEN, FORMAT_AMOUNT, EVENT(weight)},
     {"share", "SHARE", HIDDEN, FORMAT_AMOUNT, EVENT(share)},
     {"count", "COUNT", HIDDEN, FORMAT_AMOUNT, EVENT(count)},
-    {"text", "DECISION", ESSENTIAL, FORMAT_TEXT, .value = text_value, .show = show_decision},
+    {"text", "DECISION", ESSENTIAL, FORMAT_TEXT, .value = text_value, .show = show_decision,
+     .snug = 64},
 };
 
 static const Record *job_ad(const Cell *cell)
@@ -203,9 +236,14 @@ static const char *command(const Cell *cell, Action action)
                         job_key_word(cell->pool, row->event.job, cell->arena));
 }
 
+static const char *eviction_note(const Cell *cell)
+{
+    return events_sentence(event_of(cell), cell->arena);
+}
+
 #define ADS .record = job_ad, .target = slot_ad, .command = command
 const RowType event_rows = {"event", COLUMNS(event_columns), ADS};
-const RowType eviction_rows = {"eviction", COLUMNS(eviction_columns), ADS};
+const RowType eviction_rows = {"eviction", COLUMNS(eviction_columns), ADS, .note = eviction_note};
 const RowType start_rows = {"start", COLUMNS(start_columns), ADS};
 const RowType decision_rows = {"decision", COLUMNS(decision_columns), ADS};
 
@@ -220,14 +258,16 @@ EventRow *events_add(Page *page, Table *table, const Event *event, bool links)
     return row;
 }
 
-Part *events_add_recent(Page *page, const Session *session, size_t most)
+Part *events_add_recent(Page *page, const Session *session, size_t most, bool evictions_only)
 {
     Part *part = page_table(page, &event_rows);
     const Events *recent = &session->recent;
     bool links = page->query.options.count > 0;
-    part->table.empty = "Nothing has happened yet.";
-    for (size_t i = recent->count; i-- > 0 && recent->count - i <= most;)
-        events_add(page, &part->table, &recent->at[i], links);
+    part->table.empty = evictions_only ? NULL : "Nothing has happened yet.";
+    for (size_t i = recent->count; i-- > 0 && part->table.rows.count < most;)
+        if (!evictions_only || recent->at[i].kind == EVENT_EVICT ||
+            recent->at[i].kind == EVENT_RETIRE)
+            events_add(page, &part->table, &recent->at[i], links);
     return part;
 }
 
@@ -280,7 +320,7 @@ Page *events_page_of_cycles(Desk *desk, const Query *query, const PlanCycles *cy
 static bool build(Page *page, Desk *desk, Error *error)
 {
     (void)error;
-    events_add_recent(page, desk->session, SESSION_RECENT_EVENTS);
+    events_add_recent(page, desk->session, SESSION_RECENT_EVENTS, false);
     return true;
 }
 

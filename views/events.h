@@ -19,7 +19,9 @@ extern const RowType decision_rows; // a trace
 // Returns the row's data, which the page owns. `links` looks up its job and slot, for their ads.
 EventRow *events_add(Page *page, Table *table, const Event *event, bool links);
 // Adds the session's latest events, the newest first.
-Part *events_add_recent(Page *page, const Session *session, size_t most);
+Part *events_add_recent(Page *page, const Session *session, size_t most, bool evictions_only);
+// What happened, with names cut short.
+const char *events_sentence(const Event *event, Arena *arena);
 // [{"started": [...], "evicted": [...]}, ...]
 json_t *events_cycles_json(const Query *query, const PlanCycle *cycles, size_t count);
 // What `cycle` and `advance` report. It has yet to be finished.

@@ -76,6 +76,14 @@ const char *format_user(Arena *arena, const char *name)
     return arena_span(arena, name, strcspn(name, "@"));
 }
 
+const char *format_member(Arena *arena, const char *submitter, const char *group)
+{
+    if (submitter && group && string_has_prefix_nocase(submitter, group) &&
+        submitter[strlen(group)] == '.')
+        submitter += strlen(group) + 1;
+    return submitter ? format_user(arena, submitter) : "";
+}
+
 const char *quote_string(Arena *arena, const char *string)
 {
     Text text = {0};

@@ -19,6 +19,8 @@ const char *format_value(Arena *arena, Value value);
 const char *format_host(Arena *arena, const char *name);
 // "physics.ann" for "physics.ann@example.org".
 const char *format_user(Arena *arena, const char *name);
+// "ann", if the group is "physics". Either may be NULL.
+const char *format_member(Arena *arena, const char *submitter, const char *group);
 // The string as a ClassAd literal.
 const char *quote_string(Arena *arena, const char *string);
 // The string as one word of a command line.

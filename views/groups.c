@@ -134,7 +134,7 @@ static GroupRow *describe_groups(Page *page, const NegotiatorPolicy *staged)
             .parent = group->parent == NO_ID ? NULL : negotiator->groups[group->parent].name,
             .sum = sums[id],
             .own = census->groups.at[id],
-            .lent = fmax(0, sums[id].quota - sums[id].in_use) * lent,
+            .lent = round(fmax(0, sums[id].quota - sums[id].in_use) * lent),
             .borrowed = fmax(0, sums[id].in_use - sums[id].quota),
             .scale = scale,
         };
@@ -164,8 +164,8 @@ static bool build(Page *page, Desk *desk, Error *error)
     chart_legend(legend, ROLE_BORROWED, GLYPH_BORROWED, "borrowed");
     chart_legend(legend, ROLE_LENT, GLYPH_LENT, "lent");
     chart_legend(legend, ROLE_FREE, GLYPH_FREE, "unused quota");
-    if (page->query.medium == MEDIUM_CONSOLE && desk->session->recent.count)
-        events_add_recent(page, desk->session, RECENT_EVENTS)->optional = true;
+    if (page->query.medium == MEDIUM_CONSOLE)
+        events_add_recent(page, desk->session, RECENT_EVENTS, true)->optional = true;
     return true;
 }
 

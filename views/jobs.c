@@ -133,10 +133,10 @@ static const Column job_columns[] = {
     {"schedd", "SCHEDD", EXTRA, FORMAT_HOST, .value = schedd_value, .show = show_schedd},
     {"cluster", "CLUSTER", HIDDEN, FORMAT_AMOUNT, FIELD(Job, cluster)},
     {"proc", "PROC", HIDDEN, FORMAT_AMOUNT, FIELD(Job, proc)},
-    {"batch", "BATCH", EXTRA, FORMAT_TEXT, .attribute = NAME_JobBatchName},
-    {"owner", "OWNER", HIDDEN, FORMAT_TEXT, .attribute = NAME_Owner},
-    {"submitter", "USER", ESSENTIAL, FORMAT_USER, .value = submitter_value},
-    {"group", "GROUP", HIDDEN, FORMAT_TEXT, .value = group_value},
+    {"batch", "BATCH", EXTRA, FORMAT_TEXT, .attribute = NAME_JobBatchName, .snug = 14},
+    {"owner", "OWNER", ESSENTIAL, FORMAT_TEXT, .attribute = NAME_Owner},
+    {"submitter", "SUBMITTER", HIDDEN, FORMAT_USER, .value = submitter_value},
+    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
     {"status", "STATUS", ESSENTIAL, FORMAT_TEXT, .value = status_value, .show = show_status},
     {"cpus", "CPUS", USEFUL, FORMAT_AMOUNT, .attribute = NAME_RequestCpus},
     {"memory", "MEMORY", EXTRA, FORMAT_MEMORY, .attribute = NAME_RequestMemory},
@@ -145,8 +145,7 @@ static const Column job_columns[] = {
     {"machine", "MACHINE", HIDDEN, FORMAT_HOST, .value = machine_value},
     {"run_time", "RAN", USEFUL, FORMAT_DURATION, .value = run_time_value},
     {"age", "AGE", EXTRA, FORMAT_DURATION, .value = age_value},
-    {"reason", "WAITING BECAUSE", ESSENTIAL, FORMAT_TEXT, .value = reason_value,
-     .role = ROLE_WARNING},
+    {"reason", "WAITING BECAUSE", ESSENTIAL, FORMAT_TEXT, .value = reason_value, .snug = 28},
 };
 
 static void show_range(const Cell *cell, Line *line)
@@ -154,7 +153,7 @@ static void show_range(const Cell *cell, Line *line)
     const Batch *batch = cell->data;
     line_add(line, ROLE_TEXT, id_value(cell).string);
     if (batch->last->cluster != batch->first->cluster)
-        line_format(line, ROLE_MUTED, "-%d.%d", batch->last->cluster, batch->last->proc);
+        line_add(line, ROLE_MUTED, "…");
     else if (batch->last != batch->first)
         line_format(line, ROLE_MUTED, "-%d", batch->last->proc);
 }
@@ -168,10 +167,10 @@ static void show_progress(const Cell *cell, Line *line)
 static const Column batch_columns[] = {
     {"job", "JOBS", ESSENTIAL, FORMAT_TEXT, .value = id_value, .show = show_range},
     {"schedd", "SCHEDD", EXTRA, FORMAT_HOST, .value = schedd_value, .show = show_schedd},
-    {"batch", "BATCH", USEFUL, FORMAT_TEXT, .attribute = NAME_JobBatchName},
-    {"owner", "OWNER", HIDDEN, FORMAT_TEXT, .attribute = NAME_Owner},
-    {"submitter", "USER", ESSENTIAL, FORMAT_USER, .value = submitter_value},
-    {"group", "GROUP", HIDDEN, FORMAT_TEXT, .value = group_value},
+    {"batch", "BATCH", USEFUL, FORMAT_TEXT, .attribute = NAME_JobBatchName, .snug = 14},
+    {"owner", "OWNER", ESSENTIAL, FORMAT_TEXT, .attribute = NAME_Owner},
+    {"submitter", "SUBMITTER", HIDDEN, FORMAT_USER, .value = submitter_value},
+    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
     {"running", "RUN", ESSENTIAL, FORMAT_SPARSE, FIELD(Batch, running), .role = ROLE_GOOD},
     {"idle", "IDLE", ESSENTIAL, FORMAT_SPARSE, FIELD(Batch, idle), .role = ROLE_WARNING},
     {"held", "HELD", USEFUL, FORMAT_SPARSE, FIELD(Batch, held), .role = ROLE_BAD},
@@ -180,7 +179,7 @@ static const Column batch_columns[] = {
     {"gpus", "GPUS", EXTRA, FORMAT_SPARSE, .value = gpus_value},
     {"age", "AGE", EXTRA, FORMAT_DURATION, .value = age_value},
     {"progress", "RUNNING", EXTRA, FORMAT_CHART, .show = show_progress},
-    {"reason", "WAITING BECAUSE", ESSENTIAL, FORMAT_TEXT, .value = reason_value},
+    {"reason", "WAITING BECAUSE", ESSENTIAL, FORMAT_TEXT, .value = reason_value, .snug = 32},
 };
 
 static const Record *record(const Cell *cell)

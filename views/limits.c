@@ -45,12 +45,15 @@ static int compare_counts(const void *left, const void *right)
 // "ann 6, bob 2", or NULL. Frees the tally.
 static const char *tally_finish(Tally *tally, Page *page, size_t *total)
 {
+    const NegotiatorPolicy *negotiator = page->model->pool->policy->negotiator;
     Text text = {0};
     *total = 0;
     vec_sort(tally, compare_counts);
     vec_each(count, tally) {
         const char *name = page->model->pool->accounts.at[count->account].name;
-        text_format(&text, "%s%s %zu", text.length ? ", " : "", format_user(&page->arena, name),
+        text_format(&text, "%s%s %zu", text.length ? ", " : "",
+                    format_member(&page->arena, name,
+                                  negotiator->groups[policy_group_of(negotiator, name)].name),
                     count->jobs);
         *total += count->jobs;
     }
@@ -86,15 +89,15 @@ static void show_use(const Cell *cell, Line *line)
 
 static const Column columns[] = {
     {"name", "LIMIT", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, name), .show = show_name},
-    {"scope", "PER", USEFUL, FORMAT_TEXT, FIELD(LimitRow, scope), .role = ROLE_MUTED},
+    {"scope", "PER", EXTRA, FORMAT_TEXT, FIELD(LimitRow, scope), .role = ROLE_MUTED},
     {"machine", "MACHINE", HIDDEN, FORMAT_HOST, FIELD(LimitRow, machine)},
     {"size", "SIZE", ESSENTIAL, FORMAT_AMOUNT, FIELD(LimitRow, size), .show = show_size},
     {"in_use", "IN USE", ESSENTIAL, FORMAT_AMOUNT, FIELD(LimitRow, in_use)},
     {"use", "", USEFUL, FORMAT_CHART, .show = show_use},
     {"running", "RUN", EXTRA, FORMAT_SPARSE, FIELD(LimitRow, running), .role = ROLE_GOOD},
     {"idle", "IDLE", EXTRA, FORMAT_SPARSE, FIELD(LimitRow, idle), .role = ROLE_WARNING},
-    {"holders", "HELD BY", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, holders)},
-    {"waiters", "WANTED BY", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, waiters)},
+    {"holders", "HELD BY", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, holders), .snug = 18},
+    {"waiters", "WANTED BY", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, waiters), .snug = 18},
 };
 
 static const char *jobs_condition(Arena *arena, const LimitRow *row)

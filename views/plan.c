@@ -38,7 +38,7 @@ static void show_after(const Cell *cell, Line *line)
 }
 
 static const Column change_columns[] = {
-    {"name", "CHANGE", ESSENTIAL, FORMAT_TEXT, FIELD(Change, name), .show = show_name},
+    {"name", "CHANGE", ESSENTIAL, FORMAT_TEXT, FIELD(Change, name), .show = show_name, .snug = 40},
     {"before", "BEFORE", HIDDEN, FORMAT_TEXT, FIELD(Change, before)},
     {"after", "AFTER", ESSENTIAL, FORMAT_TEXT, FIELD(Change, after), .show = show_after},
     {"on", "ON", USEFUL, FORMAT_HOST, FIELD(Change, where), .role = ROLE_MUTED},
@@ -123,8 +123,7 @@ static void add_evictions_sentence(const Plan *plan, Line *line)
     if (plan->caused_pending)
         line_format(line, ROLE_WARNING, " Evicts %zu later, when retirement ends.",
                     plan->caused_pending);
-    if (evicted > caused)
-        line_format(line, ROLE_TEXT, " %zu would be evicted anyway.", evicted - caused);
+
     if (plan->spared)
         line_format(line, ROLE_GOOD, " Spares %zu.", plan->spared);
 }
@@ -136,6 +135,9 @@ static void add_summary(Page *page, const Plan *plan)
     if (has_edits(plan)) {
         add_evictions_sentence(plan, line);
         add_starts(plan, line = page_more(page));
+        size_t anyway = totals_of(future).evicted - plan->caused.count;
+        if (totals_of(future).evicted > plan->caused.count)
+            line_format(line, ROLE_TEXT, " Evicts %zu anyway.", anyway);
     } else {
         Totals totals = totals_of(future);
         line_format(line, ROLE_TEXT,
@@ -185,6 +187,37 @@ static Part *add_list(Page *page, const RowType *type, const char *key, const Ev
     return part;
 }
 
+static Value sentence_value(const Cell *cell)
+{
+    return value_string(cell->data);
+}
+
+static const char *sentence_note(const Cell *cell)
+{
+    return cell->data;
+}
+
+// A few are paragraphs; more than that are a table, which can scroll.
+static void add_assumptions(Page *page, const Strings *assumptions)
+{
+    static const Column columns[] = {{"assumed", "ASSUMED", ESSENTIAL, FORMAT_TEXT,
+                                      .value = sentence_value, .role = ROLE_WARNING}};
+    static const RowType rows = {"assumption", COLUMNS(columns), .note = sentence_note};
+    Part *part = page->query.medium == MEDIUM_CONSOLE && assumptions->count > 2
+                     ? page_table(page, &rows)
+                     : NULL;
+    for (size_t i = 0; i < assumptions->count; i++) {
+        const char *sentence = page_string(page, assumptions->at[i]);
+        if (part) {
+            table_add(&part->table, (Row){.key = i, .data = sentence});
+        } else {
+            Line *line = i ? page_more(page) : page_text(page);
+            line_add(line, ROLE_WARNING, "Assumed: ");
+            line_add(line, ROLE_MUTED, sentence);
+        }
+    }
+}
+
 // For people: the evictions are the page's table, or the starts if there are none.
 static void add_lists(Page *page, const Plan *plan)
 {
@@ -195,11 +228,7 @@ static void add_lists(Page *page, const Plan *plan)
     starts->optional = evictions->rows.count > 0;
     page->table = starts->optional ? evictions : &starts->table;
     add_list(page, &event_rows, NULL, &plan->edited.effects);
-    for (size_t i = 0; i < plan->assumptions.count; i++) {
-        Line *line = i ? page_more(page) : page_text(page);
-        line_add(line, ROLE_WARNING, "Assumed: ");
-        line_add(line, ROLE_MUTED, page_string(page, plan->assumptions.at[i]));
-    }
+    add_assumptions(page, &plan->assumptions);
 }
 
 // For CSV, which has room for one table.

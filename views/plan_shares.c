@@ -31,7 +31,7 @@ static void show_in_use(const Cell *cell, Line *line)
 static void show_unchanged(const Cell *cell, Line *line)
 {
     const ShareRow *row = cell->data;
-    if (row->in_use_unchanged != row->in_use)
+    if (row->in_use_unchanged != row->in_use && row->in_use_unchanged != row->in_use_after)
         line_add(line, ROLE_MUTED, format_amount(cell->arena, row->in_use_unchanged));
 }
 

@@ -61,15 +61,18 @@ static void show_source(const Cell *cell, Line *line)
 }
 
 static const Column columns[] = {
-    {"name", "KNOB", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, name), .show = show_name},
-    {"value", "VALUE", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, value), .show = show_value},
+    {"name", "KNOB", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, name), .show = show_name, .snug = 28},
+    {"value", "VALUE", ESSENTIAL, FORMAT_TEXT, FIELD(KnobRow, value), .show = show_value,
+     .snug = 16},
     {"raw", "RAW", HIDDEN, FORMAT_TEXT, FIELD(KnobRow, raw)},
     {"staged", "STAGED", HIDDEN, FORMAT_TEXT, FIELD(KnobRow, staged)},
     {"daemon", "DAEMON", HIDDEN, FORMAT_TEXT, .value = daemon_value},
-    {"on", "ON", ESSENTIAL, FORMAT_HOST, FIELD(KnobRow, where)},
-    {"source", "FROM", USEFUL, FORMAT_TEXT, FIELD(KnobRow, source), .show = show_source},
-    {"default", "DEFAULT", EXTRA, FORMAT_TEXT, FIELD(KnobRow, fallback), .role = ROLE_MUTED},
-    {"help", "MEANING", EXTRA, FORMAT_TEXT, FIELD(KnobRow, help), .role = ROLE_MUTED},
+    {"on", "ON", ESSENTIAL, FORMAT_HOST, FIELD(KnobRow, where), .snug = 12},
+    {"source", "FROM", USEFUL, FORMAT_TEXT, FIELD(KnobRow, source), .show = show_source,
+     .snug = 14},
+    {"default", "DEFAULT", EXTRA, FORMAT_TEXT, FIELD(KnobRow, fallback), .role = ROLE_MUTED,
+     .snug = 12},
+    {"help", "MEANING", EXTRA, FORMAT_TEXT, FIELD(KnobRow, help), .role = ROLE_MUTED, .snug = 50},
 };
 
 static const char *command(const Cell *cell, Action action)
@@ -226,11 +229,12 @@ static void name_hosts(KnobRow *row, const Pool *pool, Arena *arena)
             format_count(arena, count, row->daemon == DAEMON_SCHEDD ? "schedd" : "machine");
 }
 
-// What is set comes before the defaults.
+// What is set comes before the defaults, and knobs that bear on scheduling before other macros.
 static int compare_knobs(const void *left, const void *right)
 {
     const KnobRow *a = *(KnobRow *const *)left, *b = *(KnobRow *const *)right;
     int order = COMPARE(b->set, a->set);
+    order = order ? order : COMPARE(!a->help, !b->help);
     order = order ? order : COMPARE(a->daemon, b->daemon);
     order = order ? order : strcasecmp(a->name, b->name);
     return order ? order : strverscmp(a->hosts.at[0], b->hosts.at[0]);

@@ -137,7 +137,9 @@ static Meter measure_queue(const Pool *pool)
 
 static void add_meters(Page *page)
 {
-    Table *table = &page_table(page, &meter_rows)->table;
+    Part *part = page_table(page, &meter_rows);
+    Table *table = &part->table;
+    part->whole = true;
     const Pool *pool = table->pool;
     Amounts smallest = smallest_request(pool);
     Meter meters[] = {
@@ -168,7 +170,7 @@ static void show_series(const Cell *cell, Line *line)
 static const Column series_columns[] = {
     {"name", "", ESSENTIAL, FORMAT_TEXT, FIELD(Series, name), .role = ROLE_TITLE},
     {"history", "", ESSENTIAL, FORMAT_CHART, .show = show_series},
-    {"latest", "", USEFUL, FORMAT_TEXT, FIELD(Series, latest), .role = ROLE_MUTED},
+    {"latest", "", USEFUL, FORMAT_TEXT, FIELD(Series, latest), .role = ROLE_MUTED, .snug = 30},
 };
 
 static const RowType series_rows = {"series", COLUMNS(series_columns)};
@@ -176,7 +178,9 @@ static const RowType series_rows = {"series", COLUMNS(series_columns)};
 static void add_history(Page *page, const Session *session)
 {
     size_t count = session->samples.count;
-    Table *table = &page_table(page, &series_rows)->table;
+    Part *part = page_table(page, &series_rows);
+    Table *table = &part->table;
+    part->whole = true;
     Series all[] = {
         {"use", .role = ROLE_USED}, {"starts", .role = ROLE_GOOD}, {"evicts", .role = ROLE_BAD}};
     table->untitled = true;
@@ -207,8 +211,8 @@ static bool build(Page *page, Desk *desk, Error *error)
     add_history(page, desk->session);
     heat_add_map(page, heat ? !strcmp(heat, "group")
                             : page->model->pool->policy->negotiator->group_count > 1);
-    Part *events =
-        events_add_recent(page, desk->session, in_console ? SESSION_RECENT_EVENTS : TEXT_EVENTS);
+    Part *events = events_add_recent(page, desk->session,
+                                     in_console ? SESSION_RECENT_EVENTS : TEXT_EVENTS, false);
     if (in_console)
         page->table = &events->table;
     return true;

@@ -191,6 +191,13 @@ static Value group_value(const Cell *cell)
         negotiator->groups[policy_group_of(negotiator, submitter_value(cell).string)].name);
 }
 
+static void show_user(const Cell *cell, Line *line)
+{
+    line_add(line, ROLE_TEXT,
+             format_member(cell->arena, value_string_or(submitter_value(cell), NULL),
+                           value_string_or(group_value(cell), NULL)));
+}
+
 static JobKey job_of(const Cell *cell)
 {
     const Claim *claim = claim_of(cell);
@@ -241,9 +248,11 @@ static const Column columns[] = {
     {"cpus", "CPUS", ESSENTIAL, FORMAT_AMOUNT, .value = cpus_value, .show = show_cpus},
     {"memory", "MEMORY", USEFUL, FORMAT_MEMORY, .value = memory_value, .show = show_memory},
     {"gpus", "GPUS", HIDDEN, FORMAT_SPARSE, .value = gpus_value},
-    {"resources", "OTHER", USEFUL, FORMAT_TEXT, .value = custom_value, .show = show_custom},
-    {"submitter", "USER", ESSENTIAL, FORMAT_USER, .value = submitter_value},
-    {"group", "GROUP", HIDDEN, FORMAT_TEXT, .value = group_value},
+    {"resources", "OTHER", USEFUL, FORMAT_TEXT, .value = custom_value, .show = show_custom,
+     .snug = 10},
+    {"submitter", "USER", ESSENTIAL, FORMAT_USER, .value = submitter_value, .show = show_user,
+     .snug = 12},
+    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
     {"job", "JOB", USEFUL, FORMAT_TEXT, .value = job_value},
     {"schedd", "SCHEDD", HIDDEN, FORMAT_HOST, .value = schedd_value},
     {"run_time", "RAN", EXTRA, FORMAT_DURATION, .value = run_time_value},

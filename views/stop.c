@@ -5,6 +5,7 @@
 
 #include "core/base/hash.h"
 #include "core/plan/trace.h"
+#include "views/events.h"
 #include "views/format.h"
 #include "views/views.h"
 
@@ -39,24 +40,34 @@ static void show_reason(const Cell *cell, Line *line)
         line_format(line, ROLE_MUTED, ": %s", row->clause);
 }
 
+static void show_outcome(const Cell *cell, Line *line)
+{
+    const SlotRow *row = cell->data;
+    if (row->reason)
+        show_reason(cell, line);
+    else if (row->preempts)
+        line_format(line, ROLE_BAD, "evicts: %s", row->preempts);
+    else
+        line_add(line, ROLE_GOOD, "free");
+}
+
 static const Column slot_columns[] = {
     {"place", "#", ESSENTIAL, FORMAT_AMOUNT, FIELD(SlotRow, place), .role = ROLE_MUTED},
     {"slot", "SLOT", ESSENTIAL, FORMAT_HOST, FIELD(SlotRow, slot), .show = show_slot},
     {"chosen", "CHOSEN", HIDDEN, FORMAT_TEXT, FIELD(SlotRow, chosen)},
     {"pre_job_rank", "PRE-JOB", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, pre_job_rank)},
     {"job_rank", "JOB", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, job_rank)},
-    {"post_job_rank", "POST-JOB", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, post_job_rank)},
-    {"preemption_rank", "PREEMPTION", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, preemption_rank)},
-    {"preempts", "EVICTS BY", USEFUL, FORMAT_TEXT, FIELD(SlotRow, preempts), .role = ROLE_BAD},
-    {"reason", "REJECTED BECAUSE", USEFUL, FORMAT_TEXT, FIELD(SlotRow, reason),
-     .show = show_reason},
+    {"post_job_rank", "POST", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, post_job_rank)},
+    {"preemption_rank", "PREEMPT", USEFUL, FORMAT_AMOUNT, FIELD(SlotRow, preemption_rank)},
+    {"preempts", "EVICTS BY", HIDDEN, FORMAT_TEXT, FIELD(SlotRow, preempts)},
+    {"reason", "", ESSENTIAL, FORMAT_TEXT, FIELD(SlotRow, reason), .show = show_outcome, .snug = 8},
     {"clause", "CLAUSE", HIDDEN, FORMAT_TEXT, FIELD(SlotRow, clause)},
 };
 
 static const Column rejection_columns[] = {
     {"slots", "SLOTS", ESSENTIAL, FORMAT_AMOUNT, FIELD(SlotRow, count)},
     {"reason", "REJECTED BECAUSE", ESSENTIAL, FORMAT_TEXT, FIELD(SlotRow, reason),
-     .show = show_reason},
+     .show = show_reason, .snug = 70},
     {"clause", "CLAUSE", HIDDEN, FORMAT_TEXT, FIELD(SlotRow, clause)},
     {"example", "SUCH AS", EXTRA, FORMAT_HOST, FIELD(SlotRow, slot), .role = ROLE_MUTED},
 };
@@ -85,7 +96,9 @@ static const char *slot_command(const Cell *cell, Action action)
 
 static const char *slot_note(const Cell *cell)
 {
-    return ((const SlotRow *)cell->data)->clause;
+    const SlotRow *row = cell->data;
+    return row->clause ? arena_format(cell->arena, "%s: %s", row->reason, row->clause)
+                       : row->reason;
 }
 
 static const RowType slot_rows = {"slot", COLUMNS(slot_columns), .command = slot_command,
@@ -222,11 +235,10 @@ static void add_share(Page *page, const Event *event, const Event *turn)
 void stop_describe(Page *page, const Events *trace, size_t index, Engine *engine, bool each_slot)
 {
     const Event *event = &trace->at[index], *turn = turn_of(trace, index);
-    Text sentence = {0};
-    event_describe(event, &sentence);
+
     Line *title = page_text(page);
     line_format(title, ROLE_TITLE, "#%zu, cycle %d: ", index + 1, event->cycle);
-    line_add(title, ROLE_TEXT, text_finish(&sentence, &page->arena));
+    line_add(title, ROLE_TEXT, events_sentence(event, &page->arena));
     if (turn)
         add_share(page, event, turn);
     Inspection seen = engine_inspect(engine, event);

@@ -78,6 +78,7 @@ typedef struct {
     Value (*value)(const Cell *cell);
     void (*show)(const Cell *cell, Line *line); // in place of the formatted value
     Role role;
+    int snug; // the width that long text asks for before another column gives way; 0 for the usual
 } Column;
 
 // A NULL string or a NAN is undefined.

@@ -1,4 +1,4 @@
-// Submitters, best priority first.
+// Submitters: those with jobs first, and the best priority first.
 #include <math.h>
 
 #include "core/base/hash.h"
@@ -23,7 +23,8 @@ static void show_factor(const Cell *cell, Line *line)
 static void show_use(const Cell *cell, Line *line)
 {
     const UserRow *row = cell->data;
-    double in_use = row->figures.in_use, share = round(row->figures.share);
+    double in_use = row->figures.in_use,
+           share = round(fmin(row->figures.share, row->figures.demand));
     Segment segments[] = {
         {fmin(in_use, share), ROLE_USED, GLYPH_USED},
         {in_use - share, ROLE_BORROWED, GLYPH_BORROWED},
@@ -43,7 +44,7 @@ static const Column columns[] = {
     {"ceiling", "CEILING", USEFUL, FORMAT_AMOUNT, FIELD(UserRow, ceiling)},
     {"share", "SHARE", ESSENTIAL, FORMAT_AMOUNT, FIELD(UserRow, figures.share)},
     {"in_use", "IN USE", ESSENTIAL, FORMAT_AMOUNT, FIELD(UserRow, figures.in_use)},
-    {"use", "USE OF SHARE", USEFUL, FORMAT_CHART, .show = show_use},
+    {"use", "USE OF SHARE", ESSENTIAL, FORMAT_CHART, .show = show_use},
     {"demand", "DEMAND", EXTRA, FORMAT_AMOUNT, FIELD(UserRow, figures.demand)},
     {"running", "RUN", EXTRA, FORMAT_SPARSE, FIELD(UserRow, figures.running), .role = ROLE_GOOD},
     {"idle", "IDLE", USEFUL, FORMAT_SPARSE, FIELD(UserRow, figures.idle), .role = ROLE_WARNING},
@@ -73,7 +74,8 @@ static const RowType user_rows = {"user", COLUMNS(columns), .command = command};
 static int compare_users(const void *left, const void *right)
 {
     const UserRow *a = ((const Row *)left)->data, *b = ((const Row *)right)->data;
-    int order = COMPARE(a->figures.priority, b->figures.priority);
+    int order = COMPARE(b->figures.demand > 0, a->figures.demand > 0);
+    order = order ? order : COMPARE(a->figures.priority, b->figures.priority);
     return order ? order : strcmp(a->account.name, b->account.name);
 }
 
@@ -85,7 +87,7 @@ static bool build(Page *page, Desk *desk, Error *error)
     const Census *census = model_census(page->model);
     double scale = 0;
     vec_each(figures, &census->accounts)
-        scale = fmax(scale, fmax(figures->in_use, figures->share));
+        scale = fmax(scale, fmax(figures->in_use, fmin(figures->share, figures->demand)));
     for (Id id = 0; id < pool->accounts.count; id++) {
         const Account *account = &pool->accounts.at[id];
         UserRow row = {
@@ -104,7 +106,7 @@ static bool build(Page *page, Desk *desk, Error *error)
     Line *legend = page_more(page);
     chart_legend(legend, ROLE_USED, GLYPH_USED, "in use");
     chart_legend(legend, ROLE_BORROWED, GLYPH_BORROWED, "beyond the share");
-    chart_legend(legend, ROLE_FREE, GLYPH_FREE, "unused share");
+    chart_legend(legend, ROLE_FREE, GLYPH_FREE, "due, and wanted");
     return true;
 }
 

@@ -2,7 +2,7 @@
 # fixed time: each step polls until its condition holds.
 . tests/support/tap.sh
 export INPUTRC=/dev/null EYRIE_NOW=1800000000
-patience=120 servers=0
+patience=${PATIENCE:-120} servers=0
 
 term() { tmux -u -S "$scratch/tmux$servers" -f "$scratch/tmux.conf" "$@"; }
 cleanup() { term kill-server 2>/dev/null || :; }
