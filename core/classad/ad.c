@@ -89,6 +89,26 @@ const Value *ad_find(const Ad *ad, Name name)
     return NULL;
 }
 
+bool ads_surely_agree(const Ad *a, const Ad *b, const Ids *names)
+{
+    if (a->parent != b->parent || a->shape != b->shape)
+        return false;
+    for (size_t i = 0; a != b && i < a->shape->count; i++) {
+        const Value *first = &a->values[i], *second = &b->values[i];
+        bool same = first->type == second->type && first->integer == second->integer &&
+                    first->zone_offset == second->zone_offset;
+        if (!same && ids_have(names, a->shape->names[i]))
+            return false;
+    }
+    return true;
+}
+
+void ad_prefetch(const Ad *ad)
+{
+    __builtin_prefetch(ad->shape);
+    __builtin_prefetch(ad->parent);
+}
+
 static Attribute own_attribute(const Ad *ad, size_t position)
 {
     return (Attribute){ad->shape->names[position], ad->values[position]};

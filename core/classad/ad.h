@@ -17,6 +17,10 @@ typedef Vec(Attribute) Attributes;
 
 // The attribute, unevaluated; NULL if the ad (which may be NULL) lacks it.
 const Value *ad_find(const Ad *ad, Name name);
+// A quick test that two ads have the same values for the names. It may say no although they have.
+bool ads_surely_agree(const Ad *a, const Ad *b, const Ids *names);
+// For a pass over many ads: begins to fetch what a lookup in this one will read.
+void ad_prefetch(const Ad *ad);
 // Appends every attribute once, sorted by name as HTCondor's tools print them.
 void ad_attributes(const Ad *ad, Attributes *attributes);
 // Appends the attributes that are VALUE_EXPRs, other than lists and ads of plain literals, that no

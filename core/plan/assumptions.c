@@ -154,7 +154,12 @@ void assumptions_list(Plan *plan, Ties *ties)
             "pick others of them.",
             ties->chosen, ties->chosen == 1 ? "is" : "are", ties->many ? "at least " : "",
             ties->candidates);
-    if (ties->tied)
+    if (ties->tied && ties->tied == ties->tied_with)
+        say(&list,
+            "%s has idle jobs at several schedds, which HTCondor serves in an order that changes "
+            "from cycle to cycle.",
+            ties->tied);
+    else if (ties->tied)
         say(&list, "%s and %s have equal priority; HTCondor may serve them in the other order.",
             ties->tied, ties->tied_with);
     say_of_daemons(&list, plan->edited.pool);

@@ -80,6 +80,12 @@ static bool state_attribute(const JobRecord *record, Name name, Arena *scratch, 
     }
 }
 
+bool job_row_holds(Name name)
+{
+    return name == NAME_ClusterId || name == NAME_ProcId || name == NAME_JobStatus ||
+           name == NAME_QDate || name == NAME_EnteredCurrentStatus || name == NAME_GlobalJobId;
+}
+
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
     const JobRecord *record = (const JobRecord *)base;

@@ -41,6 +41,8 @@ void overlay_set(Overlay *overlay, Name name, Value value);
 // An integer if the amount is whole, as HTCondor writes amounts.
 Value value_of_amount(double amount);
 
+// Whether the attribute can differ between jobs that share an ad and have not changed.
+bool job_row_holds(Name name);
 // A count or a duration from an expression, cut to between 0 and INT32_MAX.
 int64_t whole_number(double number);
 

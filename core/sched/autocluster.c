@@ -113,8 +113,12 @@ uint64_t autocluster_of(Engine *engine, Id id)
     Job *job = engine_job(engine, id);
     if (job->autocluster)
         return job->autocluster;
-    JobRecord record = job_record(engine->pool, id);
     Ids *names = &engine->closure;
+    // Neighbours are mostly of one submit. `names` is still the last job's.
+    if (engine->last_classed && !job->changed &&
+        ads_surely_agree(job->ad, engine->last_classed, names))
+        return job->autocluster = engine->last_autocluster;
+    JobRecord record = job_record(engine->pool, id);
     names->count = engine->significant.count;
     uint64_t hash = 0;
     for (size_t i = 0; i < names->count; i++) {
@@ -127,5 +131,9 @@ uint64_t autocluster_of(Engine *engine, Id id)
             if (reads->references[n].scope != SCOPE_TARGET)
                 ids_add_once(names, reads->references[n].name);
     }
-    return job->autocluster = hash | 1;
+    bool by_ad_alone = !job->changed;
+    vec_each(name, names)
+        by_ad_alone &= !job_row_holds(*name);
+    engine->last_classed = by_ad_alone ? job->ad : NULL;
+    return job->autocluster = engine->last_autocluster = hash | 1;
 }

@@ -56,6 +56,19 @@ static void merge_reads(Engine *engine, const Expr *expr, Map *seen, References 
     }
 }
 
+// A column is one look at every ad, which is mostly waiting for memory.
+static void prefetch_ahead(const Offers *offers, size_t offer)
+{
+    const size_t step = 6;
+    if (offer + 3 * step >= offers->all.count)
+        return;
+    const Slot *far = offers_slot(offers, offers->all.at[offer + 3 * step].slot);
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->activation.as_read);
+    __builtin_prefetch(offers_slot(offers, offers->all.at[offer + 2 * step].slot)->ad);
+    ad_prefetch(offers_slot(offers, offers->all.at[offer + step].slot)->ad);
+}
+
 static Column *read_column(Classes *classes, Name name)
 {
     const Offers *offers = classes->offers;
@@ -64,7 +77,9 @@ static Column *read_column(Classes *classes, Name name)
     Map values = {0}, seen = {0};
     References references = {0};
     column->everywhere = true;
+    uint64_t last_key = 0;
     for (Id id = 0; id < offers->all.count; id++) {
+        prefetch_ahead(offers, id);
         // An offer that is altered now may be restored later, and must then fall in its class.
         OfferRecord record = offer_record(offers, id);
         Offer unaltered = {.holder = record.offer->holder};
@@ -80,7 +95,8 @@ static Column *read_column(Classes *classes, Name name)
         if (usage_key(offers, &unaltered, name, &key))
             column->reads.flags |= EXPR_READS_USAGE;
         size_t before = values.count;
-        class_of[id] = map_number(&values, key);
+        class_of[id] = id && key == last_key ? class_of[id - 1] : map_number(&values, key);
+        last_key = key;
         column->everywhere &= found;
         if (values.count > before && found && value.type == VALUE_EXPR)
             merge_reads(offers->engine, value.expr, &seen, &references, &column->reads.flags);

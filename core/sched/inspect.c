@@ -3,16 +3,13 @@
 #include "core/base/bitset.h"
 #include "core/sched/negotiation.h"
 
-static void list_candidates(const Negotiation *negotiation, Inspection *inspection, bool *listed)
+static void list_candidates(Negotiation *negotiation, Inspection *inspection, bool *listed)
 {
-    Vec(Candidate) rest = {0};
-    vec_each(candidate, &negotiation->shortlist.candidates)
-        vec_push(&rest, *candidate);
-    vec_push(&rest, *negotiation->choice);
-    vec_sort(&rest, candidate_compare);
     static const Cause causes[ENTRY_COUNT] = {
         [ENTRY_BY_PRIORITY] = CAUSE_PRIORITY, [ENTRY_BY_RANK] = CAUSE_RANK};
-    vec_each(candidate, &rest) {
+    size_t ahead = 0;
+    for (const Candidate *candidate = negotiation->choice; candidate;
+         candidate = ranking_peek(&negotiation->shortlist.ranking, ahead++)) {
         Id slot = negotiation->offers.all.at[candidate->offer].slot;
         listed[slot] = true;
         vec_push(&inspection->candidates,
@@ -20,7 +17,6 @@ static void list_candidates(const Negotiation *negotiation, Inspection *inspecti
                               candidate->pre_job_rank, candidate->job_rank,
                               candidate->post_job_rank, candidate->preemption_rank});
     }
-    vec_free(&rest);
 }
 
 // Runs the sieve again, on its own sets, to learn what it does with each offer.

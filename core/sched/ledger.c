@@ -5,6 +5,7 @@
 
 #include "core/pool/ad_fields.h"
 #include "core/pool/records.h"
+#include "core/sched/collector_order.h"
 #include "core/sched/queue.h"
 
 // The accountant's log keeps six decimal places.
@@ -23,19 +24,6 @@ void accounts_decay(Pool *pool)
         account->real_priority = as_logged(
             fmax(account->real_priority * kept + account->charged * (1 - kept), BEST_PRIORITY));
     pool->priorities_updated = pool->now;
-}
-
-// The collector answers bucket by bucket from a table that doubles when it is four fifths full.
-uint64_t collector_position(const char *name, const char *suffix, size_t count)
-{
-    uint64_t buckets = 7, hash = 0;
-    while (count * 5 >= buckets * 4)
-        buckets = buckets * 2 + 1;
-    for (const char *c = name; *c; c++)
-        hash = hash * 33 + (unsigned char)*c;
-    for (const char *c = suffix; *c; c++)
-        hash = hash * 33 + (unsigned char)*c;
-    return hash % buckets;
 }
 
 void ledger_charge(Ledger *ledger, Id id, double weight)
@@ -166,17 +154,26 @@ static bool is_heard(const Ledger *ledger, Eval *eval, const Submitter *submitte
            passes(eval, ledger->policy->submitter_constraint, &ad.record);
 }
 
-static int compare_positions(const void *left, const void *right)
+static void put_in_collector_order(Ledger *ledger)
 {
-    const Submitter *a = left, *b = right;
-    if (a->position != b->position)
-        return COMPARE(a->position, b->position);
-    return COMPARE(submitter_key(b->schedd, b->account), submitter_key(a->schedd, a->account));
+    size_t count = ledger->submitters.count;
+    uint64_t *hashes = arena_new(&ledger->arena, uint64_t, count);
+    Submitter *unordered =
+        arena_copy(&ledger->arena, ledger->submitters.at, count, sizeof *unordered);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = ledger->pool->accounts.at[unordered[i].account].name;
+        const char *schedd = ledger->pool->schedds.at[unordered[i].schedd].name;
+        hashes[i] = collector_hash(collector_hash(0, name, strlen(name)), schedd, strlen(schedd));
+    }
+    uint32_t *order = collector_order(hashes, count);
+    for (size_t i = 0; i < count; i++)
+        ledger->submitters.at[i] = unordered[order[i]];
+    free(order);
 }
 
 static void enter_submitters(Ledger *ledger, Eval *eval)
 {
-    const Pool *pool = ledger->pool;
+    put_in_collector_order(ledger);
     size_t heard = 0;
     vec_each(submitter, &ledger->submitters) {
         AccountFigures *account = &ledger->census.accounts.at[submitter->account];
@@ -192,13 +189,9 @@ static void enter_submitters(Ledger *ledger, Eval *eval)
                             : (double)(submitter->idle + submitter->running);
         account->demand += demand;
         group->demand += demand;
-        submitter->position =
-            collector_position(pool->accounts.at[submitter->account].name,
-                               pool->schedds.at[submitter->schedd].name, ledger->submitters.count);
         ledger->submitters.at[heard++] = *submitter;
     }
     ledger->submitters.count = heard;
-    vec_sort(&ledger->submitters, compare_positions);
 }
 
 void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)

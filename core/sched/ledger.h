@@ -9,7 +9,6 @@ typedef struct {
     size_t idle, running;
     double idle_weight, running_weight;
     double starvation; // its use as a fraction of its share; the less, the sooner its turn
-    uint64_t position; // in the collector's answer
 } Submitter;
 
 typedef struct {
@@ -57,5 +56,3 @@ const char *ledger_limit_reached(Ledger *ledger, const char *limits);
 
 // Ages every real priority up to now.
 void accounts_decay(Pool *pool);
-// Where an ad of this name comes among `count` in a collector's answer, which settles ties.
-uint64_t collector_position(const char *name, const char *suffix, size_t count);

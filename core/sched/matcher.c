@@ -141,10 +141,26 @@ static uint64_t passing(Test *test, size_t word, uint64_t tested)
     return passed | (classed & test->truths->truth[i]);
 }
 
+// Goes through words for as long as they hold nothing that is unknown or altered.
+static size_t apply_known(const Test *test, uint64_t *set, size_t word)
+{
+    const uint64_t *altered = test->matcher->offers->altered;
+    const uint64_t *known = test->truths->known, *truth = test->truths->truth;
+    for (size_t first = test->first_word, end = test->end_word; word < end; word++) {
+        uint64_t tested = test->holders ? set[word] & test->holders[word - first] : set[word];
+        if (tested & (altered[word] | ~known[word - first]))
+            break;
+        set[word] &= ~tested | truth[word - first];
+    }
+    return word;
+}
+
 static void apply(Test *test, uint64_t *set)
 {
     const Expr **culprits = test->matcher->culprits;
     for (size_t word = test->first_word; word < test->end_word; word++) {
+        if (test->truths && !culprits && (word = apply_known(test, set, word)) == test->end_word)
+            return;
         uint64_t tested = set[word];
         if (test->holders)
             tested &= test->holders[word - test->first_word];

@@ -5,6 +5,7 @@
 
 #include "core/sched/matcher.h"
 #include "core/sched/quota.h"
+#include "core/sched/ranking.h"
 
 typedef Vec(Submitter *) Submitters;
 
@@ -20,16 +21,6 @@ typedef struct {
     bool rank_only;               // past its limit, it may still preempt by machine RANK
 } Turn;
 
-// In rising order of preference.
-typedef enum { ENTRY_BY_PRIORITY, ENTRY_BY_RANK, ENTRY_FREE, ENTRY_COUNT } Entry;
-
-typedef struct {
-    double pre_job_rank, job_rank, post_job_rank, preemption_rank;
-    Entry entry;
-    uint32_t position;
-    Id offer;
-} Candidate;
-
 // The offers that would do for a request, and why the others would not.
 typedef struct {
     uint64_t *sets[ENTRY_COUNT];
@@ -44,8 +35,7 @@ typedef struct {
     const Submitter *submitter; // NULL if there is no list
     uint64_t autocluster;
     bool rank_only;
-    Vec(Candidate) candidates; // a heap or, if `sorted`, worst first
-    bool sorted;
+    Ranking ranking;
 } Shortlist;
 
 struct Negotiation {
@@ -106,6 +96,4 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
 void shortlist_return(Negotiation *negotiation, Id offer);
 void shortlist_drop(Negotiation *negotiation);
 // How many candidates that are left are just as good as the one that was chosen.
-size_t shortlist_equals(const Shortlist *list, const Candidate *chosen);
-// For qsort: the better first.
-int candidate_compare(const void *left, const void *right);
+size_t shortlist_equals(Shortlist *list, const Candidate *chosen);

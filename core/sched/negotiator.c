@@ -226,7 +226,7 @@ static void close_cycle(Negotiation *negotiation)
     }
     engine->negotiation = NULL;
     engine->eval.usage_of = NULL;
-    vec_free(&negotiation->shortlist.candidates);
+    ranking_free(&negotiation->shortlist.ranking);
     matcher_free(&negotiation->matcher);
     offers_free(&negotiation->offers);
     ledger_close(&negotiation->ledger);

@@ -1,6 +1,7 @@
 #include "core/sched/offer.h"
 
 #include "core/base/bitset.h"
+#include "core/sched/collector_order.h"
 #include "core/sched/consumption.h"
 
 static const Claim *displaced_claim(const Slot *slot)
@@ -27,7 +28,6 @@ static void add_offer(Offers *offers, Id id)
         .holder = displaced_claim(slot)->account,
         .next_of_holder = NO_ID,
         .charged = ledger->slots[id].charged ? slot->claim.account : NO_ID,
-        .position = NO_ID,
         .weight = ledger->slots[id].weight,
     };
     offers->of_slot[id] = (Id)offers->all.count;
@@ -35,10 +35,6 @@ static void add_offer(Offers *offers, Id id)
         offer.next_of_holder = offers->first_of_holder[offer.holder];
         offers->first_of_holder[offer.holder] = (Id)offers->all.count;
     }
-    const char *name =
-        slot_key_name(pool_slot_key(ledger->pool, id), &offers->engine->eval.scratch);
-    offer.position = (uint32_t)collector_position(
-        name, "", ledger->pool->slots.count - ledger->pool->vacant_slots.count);
     vec_push(&offers->all, offer);
 }
 
@@ -71,6 +67,43 @@ static Id *new_ids(Ledger *ledger, size_t count)
     return memset(arena_new(&ledger->arena, Id, count), 0xff, count * sizeof(Id));
 }
 
+static uint64_t hash_name(const Slot *slot)
+{
+    size_t prefix = strcspn(slot->top_name, "@");
+    uint64_t hash = collector_hash(0, slot->top_name, prefix);
+    char digits[sizeof "_65535"], *end = digits + sizeof digits, *first = end;
+    for (unsigned number = slot->child_number; number; number /= 10)
+        *--first = (char)('0' + number % 10);
+    if (first < end)
+        *--first = '_';
+    hash = collector_hash(hash, first, (size_t)(end - first));
+    return collector_hash(hash, slot->top_name + prefix, strlen(slot->top_name + prefix));
+}
+
+static void find_positions(Offers *offers)
+{
+    const Pool *pool = offers->ledger->pool;
+    Vec(uint64_t) hashes = {0};
+    Ids offered = {0};
+    for (Id id = 0; id < pool->slots.count; id++) {
+        if (pool->slots.at[id].kind == SLOT_GONE)
+            continue;
+        vec_push(&hashes, hash_name(&pool->slots.at[id]));
+        vec_push(&offered, offers->of_slot[id]);
+    }
+    uint32_t *order = collector_order(hashes.at, hashes.count);
+    offers->position_of = new_ids(offers->ledger, offers->all.count);
+    offers->at_position = new_ids(offers->ledger, offers->all.count);
+    for (Id i = 0, position = 0; i < offered.count; i++) {
+        Id offer = offered.at[order[i]];
+        if (offer != NO_ID)
+            offers->at_position[offers->position_of[offer] = position++] = offer;
+    }
+    free(order);
+    vec_free(&hashes);
+    vec_free(&offered);
+}
+
 uint64_t *offers_new_set(const Offers *offers)
 {
     return arena_new(&offers->ledger->arena, uint64_t, offers->words);
@@ -96,6 +129,7 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
         *sets[i] = offers_new_set(offers);
     for (Id id = 0; id < offers->all.count; id++)
         sort_into_sets(offers, id);
+    find_positions(offers);
 
     const NegotiatorPolicy *policy = ledger->policy;
     offers->remembered_quota = arena_new(&ledger->arena, double, policy->group_count);

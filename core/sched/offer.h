@@ -11,7 +11,6 @@ typedef struct {
     Id next_of_holder; // the holder's next offer, or NO_ID
     Id charged;        // the account that it counts in, or NO_ID
     int claims_left;   // under a consumption policy
-    uint32_t position; // in the collector's answer
     double weight;
     Amounts *altered; // its resources, once this cycle has changed them
     Ids victims;      // the dynamic slots that have been merged into it
@@ -23,10 +22,11 @@ typedef struct {
     Vec(Offer) all;
     size_t words; // in each set
     uint64_t *available, *held, *consuming, *partitionable, *rolled_up;
-    uint64_t *altered;        // offers that no longer look as they did when the cycle began
-    Id *first_of_holder;      // by account
-    Id *of_slot;              // NO_ID for a slot that is not offered
-    double *remembered_quota; // by group, from the last cycle; negative if there is none
+    uint64_t *altered;             // offers that no longer look as they did when the cycle began
+    Id *first_of_holder;           // by account
+    Id *position_of, *at_position; // in the collector's answer
+    Id *of_slot;                   // NO_ID for a slot that is not offered
+    double *remembered_quota;      // by group, from the last cycle; negative if there is none
 } Offers;
 
 typedef struct {

@@ -8,68 +8,6 @@ typedef struct {
     Numbers pre_job, job, post_job, preemption;
 } Ranks;
 
-static inline int compare_ranks(const Candidate *a, const Candidate *b)
-{
-    if (a->pre_job_rank != b->pre_job_rank)
-        return COMPARE(b->pre_job_rank, a->pre_job_rank);
-    if (a->job_rank != b->job_rank)
-        return COMPARE(b->job_rank, a->job_rank);
-    if (a->post_job_rank != b->post_job_rank)
-        return COMPARE(b->post_job_rank, a->post_job_rank);
-    if (a->entry != b->entry)
-        return COMPARE(b->entry, a->entry);
-    return COMPARE(b->preemption_rank, a->preemption_rank);
-}
-
-static inline bool is_better(const Candidate *a, const Candidate *b)
-{
-    int order = compare_ranks(a, b);
-    if (order)
-        return order < 0;
-    return a->position != b->position ? a->position < b->position : a->offer > b->offer;
-}
-
-int candidate_compare(const void *left, const void *right)
-{
-    return is_better(left, right) ? -1 : is_better(right, left);
-}
-
-static int compare_worst_first(const void *left, const void *right)
-{
-    return -candidate_compare(left, right);
-}
-
-static void sift_down(Shortlist *list, size_t at)
-{
-    Candidate *heap = list->candidates.at, moving = heap[at];
-    for (size_t child; (child = 2 * at + 1) < list->candidates.count; at = child) {
-        child += child + 1 < list->candidates.count && is_better(&heap[child + 1], &heap[child]);
-        if (!is_better(&heap[child], &moving))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moving;
-}
-
-static const Candidate *peek(const Shortlist *list)
-{
-    size_t count = list->candidates.count;
-    return count ? &list->candidates.at[list->sorted ? count - 1 : 0] : NULL;
-}
-
-static bool pop(Shortlist *list, Candidate *best)
-{
-    if (!peek(list))
-        return false;
-    *best = *peek(list);
-    list->candidates.count--;
-    if (!list->sorted) {
-        list->candidates.at[0] = list->candidates.at[list->candidates.count];
-        sift_down(list, 0);
-    }
-    return true;
-}
-
 static Ranks prepare_ranks(Negotiation *negotiation)
 {
     Matcher *matcher = &negotiation->matcher;
@@ -97,7 +35,6 @@ static Candidate rank_offer(Negotiation *negotiation, const Ranks *ranks, Id off
                                ? -DBL_MAX
                                : coarsely(matcher_number(matcher, &ranks->preemption, offer)),
         .entry = entry,
-        .position = negotiation->offers.all.at[offer].position,
         .offer = offer,
     };
 }
@@ -105,9 +42,29 @@ static Candidate rank_offer(Negotiation *negotiation, const Ranks *ranks, Id off
 void shortlist_drop(Negotiation *negotiation)
 {
     negotiation->shortlist.submitter = NULL;
-    negotiation->shortlist.candidates.count = 0;
-    negotiation->shortlist.sorted = false;
+    ranking_clear(&negotiation->shortlist.ranking);
     mergers_undo(negotiation);
+}
+
+static void rank_candidates(Negotiation *negotiation)
+{
+    const Offers *offers = &negotiation->offers;
+    uint64_t *const *sets = negotiation->sieve.sets, *positions = negotiation->spare[0];
+    memset(positions, 0, offers->words * sizeof *positions);
+    for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
+        bitset_each(offer, sets[entry], offers->words)
+            bitset_add(positions, offers->position_of[offer]);
+    if (bitset_next(positions, offers->words, 0) == SIZE_MAX)
+        return;
+    Ranks ranks = prepare_ranks(negotiation);
+    bitset_each(position, positions, offers->words) {
+        Id offer = offers->at_position[position];
+        Entry entry = 0;
+        while (!bitset_has(sets[entry], offer))
+            entry++;
+        vec_push(&negotiation->shortlist.ranking.candidates,
+                 rank_offer(negotiation, &ranks, offer, entry));
+    }
 }
 
 static void draw_up(Negotiation *negotiation, const Turn *turn, const Request *request)
@@ -119,23 +76,14 @@ static void draw_up(Negotiation *negotiation, const Turn *turn, const Request *r
         list->submitter = turn->submitter;
     list->autocluster = request->run->autocluster;
     list->rank_only = turn->rank_only;
-    Ranks ranks = {0};
-    for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
-        bitset_each(offer, negotiation->sieve.sets[entry], negotiation->offers.words) {
-            if (!list->candidates.count)
-                ranks = prepare_ranks(negotiation);
-            vec_push(&list->candidates, rank_offer(negotiation, &ranks, (Id)offer, entry));
-        }
-    }
-    for (size_t i = list->candidates.count / 2; i > 0; i--)
-        sift_down(list, i - 1);
+    rank_candidates(negotiation);
 }
 
 // With *_STABLE = false the negotiator checks its next candidate, and that one alone.
 static bool has_gone_stale(Negotiation *negotiation)
 {
     const NegotiatorPolicy *policy = negotiation->policy;
-    const Candidate *next = peek(&negotiation->shortlist);
+    const Candidate *next = ranking_peek(&negotiation->shortlist.ranking, 0);
     Matcher *matcher = &negotiation->matcher;
     if (!next)
         return !policy->requirements_stable;
@@ -172,9 +120,9 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
     if (list->submitter != turn->submitter || list->autocluster != request->run->autocluster ||
         list->rank_only != turn->rank_only || has_gone_stale(negotiation)) {
         draw_up(negotiation, turn, request);
-        return pop(list, best);
+        return ranking_take(&list->ranking, best);
     }
-    while (pop(list, best)) {
+    while (ranking_take(&list->ranking, best)) {
         Block block = recheck(negotiation, turn, request, best);
         if (block == BLOCK_NONE)
             return true;
@@ -183,36 +131,21 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
     return false;
 }
 
-// As in HTCondor, it goes behind the candidates that are worse than it, up to the first that is
-// not.
 void shortlist_return(Negotiation *negotiation, Id offer)
 {
-    Shortlist *list = &negotiation->shortlist;
-    if (!list->submitter || !consuming_offer_matches(negotiation, offer))
+    if (!negotiation->shortlist.submitter || !consuming_offer_matches(negotiation, offer))
         return;
-    if (!list->sorted)
-        vec_sort(&list->candidates, compare_worst_first);
-    list->sorted = true;
     Ranks ranks = prepare_ranks(negotiation);
     Candidate returned = rank_offer(negotiation, &ranks, offer, ENTRY_FREE);
-    size_t at = list->candidates.count;
-    vec_push(&list->candidates, returned);
-    for (; at > 0 && compare_ranks(&returned, &list->candidates.at[at - 1]) < 0; at--)
-        list->candidates.at[at] = list->candidates.at[at - 1];
-    list->candidates.at[at] = returned;
+    ranking_return(&negotiation->shortlist.ranking, &returned);
 }
 
-// In a heap, the equals of the best lie in one piece around the root.
-static size_t count_equals(const Shortlist *list, const Candidate *chosen, size_t at, size_t found)
+size_t shortlist_equals(Shortlist *list, const Candidate *chosen)
 {
-    if (at >= list->candidates.count || found == MOST_EQUALS_COUNTED ||
-        compare_ranks(chosen, &list->candidates.at[at]) != 0)
-        return found;
-    return count_equals(list, chosen, 2 * at + 2,
-                        count_equals(list, chosen, 2 * at + 1, found + 1));
-}
-
-size_t shortlist_equals(const Shortlist *list, const Candidate *chosen)
-{
-    return list->sorted ? 0 : count_equals(list, chosen, 0, 0);
+    size_t count = 0;
+    const Candidate *next;
+    while (count < MOST_EQUALS_COUNTED && (next = ranking_peek(&list->ranking, count)) &&
+           candidate_compare(chosen, next) == 0)
+        count++;
+    return count;
 }

@@ -1,6 +1,8 @@
 // What must hold of any pool, checked on seeded random ones. EYRIE_SEEDS asks for more of them.
 #include "tests/support/test.h"
 
+#include <math.h>
+
 #include "core/base/bitset.h"
 #include "core/base/hash.h"
 #include "core/plan/future.h"
@@ -78,14 +80,24 @@ static void check_links(const Pool *pool, uint64_t seed)
     HOLDS(seed, matched == awaited);
 }
 
-// Slots that the negotiator cannot see count against no limit, in HTCondor too.
-static void check_limits(const Pool *pool, uint64_t seed)
+// How far the most overdrawn limit is passed.
+static double excess_over_limits(const Pool *pool)
 {
     Census census = census_take(pool);
+    double excess = 0;
     vec_each(limit, &census.limits)
-        HOLDS(seed,
-              pool->policy->negotiator->slot_constraint || (double)limit->running <= limit->size);
+        excess = fmax(excess, (double)limit->running - limit->size);
     census_free(&census);
+    return excess;
+}
+
+// HTCondor charges no limit when a job takes over a slot from one of the same submitter.
+static double count_takeovers(const Events *events)
+{
+    double count = 0;
+    vec_each(event, events)
+        count += event->kind == EVENT_EVICT && event->other_submitter == event->submitter;
+    return count;
 }
 
 static void apply(Session *session)
@@ -97,10 +109,14 @@ static void apply(Session *session)
 
 static void stays_within_resources(Session *session, uint64_t seed)
 {
+    double at_first = excess_over_limits(session->pool);
     apply(session);
     for (int step = 0; step < 12; step++) {
         check_links(session->pool, seed);
-        check_limits(session->pool, seed);
+        // Nor does it count the slots that a constraint hides from it.
+        HOLDS(seed, session->pool->policy->negotiator->slot_constraint ||
+                        excess_over_limits(session->pool) <=
+                            at_first + count_takeovers(&session->recent));
         session_advance(session, 47, NULL, NULL);
     }
 }

@@ -1,0 +1,11 @@
+// The order in which a collector hands over its ads, which settles the negotiator's ties.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Continues the hash of an ad's name, which begins at 0, over `length` more bytes.
+uint64_t collector_hash(uint64_t hash, const char *bytes, size_t length);
+// Given the hashes of ads in the order that they first arrived, gives their indexes in the order
+// of the answer. The caller frees the result.
+uint32_t *collector_order(const uint64_t *hashes, size_t count);
