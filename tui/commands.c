@@ -17,6 +17,8 @@ static const Command commands[] = {
     {"step", "", "--by=decision|submitter|group|cycle|eviction|breakpoint --detail --cycles=N",
      "the plan's decisions, one by one", .view = &step_view, .tab = "Cycle"},
     {"decision", "N", "--cycles=N", "how every slot fared at one decision", .view = &decision_view},
+    {"why", "JOB|SLOT|GROUP", "--cycles=N", "what keeps a job waiting, and what would start it",
+     .view = &why_view},
     {"config", "[KNOB]", "", "the knobs that the config sets", .view = &config_view},
     {"events", "", "", "recent starts, evictions and the like", .view = &events_view},
     {"ad", "JOB|SLOT", "", "a whole ad, with each expression's value", .view = &ad_view},

@@ -104,8 +104,10 @@ static const char *reason_of(const Cell *cell, const Job *job)
 {
     if (!job)
         return NULL;
-    if (job->status != JOB_HELD)
-        return NULL;
+    if (job->status != JOB_HELD) {
+        const Reason *reason = reasons_of(cell->table->context, id_of(cell, job));
+        return reason ? reason->text : NULL;
+    }
     const Record *ad = cell_job_record(cell, id_of(cell, job));
     return job->hold_reason
                ? job->hold_reason
@@ -295,8 +297,15 @@ static int compare_jobs(const void *left, const void *right)
 
 static bool build(Page *page, Desk *desk, Error *error)
 {
-    (void)desk, (void)error;
+    Model *model = page->model;
+    // A very large pool gets its reasons from the next cycle alone, for speed.
+    enum { MOST_JOBS_PLANNED_FOR = 50000 };
+    int cycles = model->pool->jobs.count > MOST_JOBS_PLANNED_FOR ? 1 : PLAN_DEFAULT_CYCLES;
+    WhyQuestion question = {model->pool, &desk->session->staged, cycles, .progress = desk->progress};
+    if (!model->reasons && !(model->reasons = why_all(&question, error)))
+        return false;
     Table *table = &page_table(page, &job_rows)->table;
+    table->context = model->reasons;
     const Pool *pool = table->pool;
     table->empty = "The queue is empty.";
     for (Id id = 0; id < pool->jobs.count; id++)

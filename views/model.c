@@ -26,6 +26,7 @@ void model_release(Model *model)
     census_free(&model->census);
     map_free(&model->job_ids);
     map_free(&model->slot_ids);
+    reasons_free(model->reasons);
     pool_free(model->pool);
     free(model);
 }

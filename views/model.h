@@ -2,8 +2,7 @@
 // Counted. The functions that take a Model that is not const are for the thread that builds pages.
 #pragma once
 
-#include "core/base/error.h"
-#include "core/sched/census.h"
+#include "core/plan/why.h"
 
 typedef struct {
     _Atomic int references;
@@ -11,6 +10,7 @@ typedef struct {
     bool counted;
     Census census;
     Map job_ids, slot_ids;
+    Reasons *reasons; // why its idle jobs wait, once a view has asked
 } Model;
 
 Model *model_create(const Pool *pool);

@@ -31,10 +31,10 @@ typedef enum {
     WHY_REFUSED,    // it is matched, and the startd refuses it
     WHY_LATER,      // jobs were still starting when the run ended
     WHY_COUNT,
-} Verdict;
+} WhyVerdict;
 
 // One word, for scripts: "starts", "quota", "fragmentation".
-const char *verdict_name(Verdict verdict);
+const char *why_verdict_name(WhyVerdict verdict);
 
 // One test in a funnel, of slots for a job or of idle jobs for a slot or a group.
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
 // A change with which the engine started the job.
 typedef struct {
     const char *change;  // "raise GROUP_QUOTA_a from 4 to 5"; NULL if none was found
-    const char *outcome; // "It then starts on slot1@node1 in cycle 2, and no job is evicted."
+    const char *outcome; // a sentence, even if none was found; NULL if none was looked for
     Edits edits;         // to stage; none if it is the job that has to change
     Strings commands;    // that stage the edits, or HTCondor's own that change the job
     Events evictions;    // that the change adds
@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     const char *subject; // "Job 2.4", "slot1@node1.example.org", "Group physics"
-    Verdict verdict;
+    WhyVerdict verdict;
     const char *reason;  // a few words, as why_all gives them
     const char *answer;  // a sentence
     Strings details;     // more sentences
@@ -79,12 +79,10 @@ typedef struct {
 Why *why_job(const WhyQuestion *question, JobKey job, Error *error);
 Why *why_slot(const WhyQuestion *question, const char *slot, Error *error);
 Why *why_group(const WhyQuestion *question, const char *group, Error *error);
-// Any of them, as a user names it: CLUSTER.PROC, SCHEDD#CLUSTER.PROC, a slot or a group.
-Why *why_named(const WhyQuestion *question, const char *name, Error *error);
 void why_free(Why *why); // NULL-safe
 
 typedef struct {
-    Verdict verdict;
+    WhyVerdict verdict;
     const char *text; // "starts in cycle 2", "physics is at its quota", "limit matlab is reached"
 } Reason;
 

@@ -1,0 +1,106 @@
+// A few words for each idle job.
+#include "core/plan/why_parts.h"
+
+struct Reasons {
+    Vec(Reason) of_job;
+    Arena strings;
+};
+
+static const char *universe_reason(const Job *job)
+{
+    if (job->universe == UNIVERSE_GRID)
+        return "grid universe: runs elsewhere";
+    return job->universe == UNIVERSE_PARALLEL ? "parallel universe: not modelled"
+                                              : "runs on its schedd, unmatched";
+}
+
+Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Arena *arena)
+{
+    const Pool *pool = inquiry->future.pool;
+    const Job *job = &pool->jobs.at[id];
+    const Event *start = job->starts ? inquiry_start(inquiry, pool_job_key(pool, id)) : NULL;
+    if (start)
+        return (Reason){WHY_STARTS, arena_format(arena, "starts in cycle %d", start->cycle)};
+    if (job->status == JOB_HELD)
+        return (Reason){WHY_HELD, "is about to be held"};
+    if (job->status != JOB_IDLE)
+        return (Reason){WHY_GONE, "is about to be removed"};
+    if (!job_is_matchable(job))
+        return (Reason){WHY_UNIVERSE, universe_reason(job)};
+    if (job->matched)
+        return (Reason){WHY_RETIREMENT, "matched; waits for a retirement"};
+    Id place = diagnoses->list.count ? diagnoses->of_job.at[id] : NO_ID;
+    if (place == NO_ID)
+        return (Reason){WHY_LATER, "starts after the run ends"};
+    const Diagnosis *diagnosis = &diagnoses->list.at[place];
+    return (Reason){obstacle_info(diagnosis->obstacle)->verdict,
+                    diagnosis_reason(diagnosis, pool, arena)};
+}
+
+// Jobs of one kind share their words.
+static Reason shared_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id,
+                            Reason *known, Arena *arena)
+{
+    Id place = diagnoses->of_job.at[id];
+    if (place == NO_ID || inquiry->future.pool->jobs.at[id].starts)
+        return why_reason(inquiry, diagnoses, id, arena);
+    if (!known[place].text)
+        known[place] = why_reason(inquiry, diagnoses, id, arena);
+    return known[place];
+}
+
+// The run keeps jobs in order, though it may drop the rows of those that are gone.
+static void list_reasons(Reasons *reasons, const Pool *first, const Inquiry *inquiry,
+                         const Diagnoses *diagnoses)
+{
+    const Pool *last = inquiry->future.pool;
+    Reason *known = mem_zeroed(diagnoses->list.count, sizeof *known);
+    Id next = 0;
+    for (Id id = 0; id < first->jobs.count || next < last->jobs.count; id++) {
+        const Job *job = id < first->jobs.count ? &first->jobs.at[id] : NULL;
+        const Job *later = next < last->jobs.count ? &last->jobs.at[next] : NULL;
+        bool stays = !job || (later && later->cluster == job->cluster && later->proc == job->proc &&
+                              later->schedd == job->schedd);
+        Reason reason = {0};
+        if (!job || job->status == JOB_IDLE)
+            reason = stays ? shared_reason(inquiry, diagnoses, next, known, &reasons->strings)
+                           : (Reason){WHY_GONE, "is about to be removed"};
+        vec_push(&reasons->of_job, reason);
+        next += stays;
+    }
+    free(known);
+}
+
+Reasons *why_all(const WhyQuestion *question, Error *error)
+{
+    Inquiry inquiry = {0};
+    Reasons *reasons = NULL;
+    if (inquiry_run(&inquiry, question, error)) {
+        Diagnoses diagnoses =
+            why_diagnose(&inquiry, (Focus){NO_ID, NO_ID, true}, question->progress);
+        if (progress_cancelled(question->progress)) {
+            error_set(error, "cancelled");
+        } else {
+            reasons = mem_zeroed(1, sizeof *reasons);
+            list_reasons(reasons, question->pool, &inquiry, &diagnoses);
+        }
+        diagnoses_free(&diagnoses);
+    }
+    inquiry_free(&inquiry);
+    return reasons;
+}
+
+const Reason *reasons_of(const Reasons *reasons, Id job)
+{
+    return job < reasons->of_job.count && reasons->of_job.at[job].text ? &reasons->of_job.at[job]
+                                                                       : NULL;
+}
+
+void reasons_free(Reasons *reasons)
+{
+    if (!reasons)
+        return;
+    vec_free(&reasons->of_job);
+    arena_free(&reasons->strings);
+    free(reasons);
+}

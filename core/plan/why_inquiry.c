@@ -1,0 +1,159 @@
+// Runs a plan's cycles, and keeps what the last one granted to each group and submitter.
+#include <math.h>
+
+#include "core/base/hash.h"
+#include "core/plan/future.h"
+#include "core/plan/why_parts.h"
+
+bool job_key_equals(JobKey a, JobKey b)
+{
+    return a.cluster == b.cluster && a.proc == b.proc && a.schedd && b.schedd &&
+           strcmp(a.schedd, b.schedd) == 0;
+}
+
+Id why_find_job(const Pool *pool, JobKey key)
+{
+    for (Id id = 0; id < pool->jobs.count; id++) {
+        const Job *job = &pool->jobs.at[id];
+        if (job->cluster == key.cluster && job->status != JOB_GONE &&
+            job_key_equals(pool_job_key(pool, id), key))
+            return id;
+    }
+    return NO_ID;
+}
+
+static uint64_t turns_key(const char *name, bool is_group)
+{
+    return (uintptr_t)name << 1 | is_group;
+}
+
+static uint64_t refusal_key(const char *submitter, uint64_t autocluster)
+{
+    return hash_mix((uintptr_t)submitter, autocluster);
+}
+
+static Turns *turns_of(Inquiry *inquiry, const char *name, bool is_group)
+{
+    MapEntry *entry = map_insert(&inquiry->turns, turns_key(name, is_group), NULL);
+    if (!entry->pointer)
+        entry->pointer = arena_new(&inquiry->arena, Turns, 1);
+    return entry->pointer;
+}
+
+Turns inquiry_turns(const Inquiry *inquiry, const char *name, bool is_group)
+{
+    const Turns *turns = map_get(&inquiry->turns, turns_key(name, is_group));
+    return turns ? *turns : (Turns){0};
+}
+
+const char *inquiry_refusal(const Inquiry *inquiry, const Job *job)
+{
+    const char *submitter = inquiry->future.pool->accounts.at[job->account].name;
+    return map_get(&inquiry->refusals, refusal_key(submitter, job->autocluster));
+}
+
+const Event *inquiry_start(const Inquiry *inquiry, JobKey job)
+{
+    return map_get(&inquiry->starts, job_key_hash(job));
+}
+
+static void hear_turn(Turns *turns, const Event *event)
+{
+    turns->at_ceiling |= event->block == BLOCK_CEILING;
+    if (turns->share == 0)
+        turns->share = event->share;
+    if (event->block)
+        return;
+    turns->had_turn = true;
+    turns->limit = fmax(turns->limit, event->limit);
+}
+
+static bool concerns_watched(Inquiry *inquiry, const Event *event, const Pool *pool)
+{
+    if (!inquiry->watched.schedd)
+        return false;
+    if (inquiry->watched_id >= pool->jobs.count ||
+        !job_key_equals(pool_job_key(pool, inquiry->watched_id), inquiry->watched))
+        inquiry->watched_id = why_find_job(pool, inquiry->watched);
+    if (inquiry->watched_id == NO_ID) {
+        inquiry->watched.schedd = NULL;
+        return false;
+    }
+    const Job *job = &pool->jobs.at[inquiry->watched_id];
+    if (job_key_equals(event->job, inquiry->watched))
+        return true;
+    return event->kind == EVENT_REJECT && job->status == JOB_IDLE && !job->matched &&
+           job->autocluster == event->autocluster &&
+           pool->accounts.at[job->account].name == event->submitter;
+}
+
+static void hear_setback(Inquiry *inquiry, const Event *event, const Pool *pool)
+{
+    if (!concerns_watched(inquiry, event, pool))
+        return;
+    vec_each(known, &inquiry->setbacks)
+        if (known->kind == event->kind && known->block == event->block &&
+            known->detail == event->detail)
+            return;
+    Event own = *event;
+    own.job = inquiry->watched;
+    own.count = 1;
+    vec_push(&inquiry->setbacks, own);
+}
+
+static void hear(void *context, const Event *event, Engine *engine)
+{
+    Inquiry *inquiry = context;
+    switch (event->kind) {
+    case EVENT_CYCLE:
+        map_free(&inquiry->turns);
+        map_free(&inquiry->refusals);
+        arena_clear(&inquiry->arena);
+        break;
+    case EVENT_GROUP:
+        hear_turn(turns_of(inquiry, event->group, true), event);
+        break;
+    case EVENT_SUBMITTER:
+        hear_turn(turns_of(inquiry, event->submitter, false), event);
+        break;
+    case EVENT_MATCH:
+        turns_of(inquiry, event->submitter, false)->matched = true;
+        break;
+    case EVENT_REFUSE:
+        map_insert(&inquiry->refusals, refusal_key(event->submitter, event->autocluster), NULL)
+            ->pointer = (void *)event->detail;
+        hear_setback(inquiry, event, engine_pool(engine));
+        break;
+    case EVENT_REJECT:
+        hear_setback(inquiry, event, engine_pool(engine));
+        break;
+    default:
+        break;
+    }
+}
+
+bool inquiry_run(Inquiry *inquiry, const WhyQuestion *question, Error *error)
+{
+    FutureOptions options = {
+        question->edits, question->max_cycles, question->progress, 0, 1, hear, .context = inquiry};
+    if (!future_run(question->pool, &options, &inquiry->future, error))
+        return false;
+    vec_each(cycle, &inquiry->future.cycles) {
+        vec_each(start, &cycle->started) {
+            MapEntry *entry = map_insert(&inquiry->starts, job_key_hash(start->job), NULL);
+            if (!entry->pointer)
+                entry->pointer = start;
+        }
+    }
+    return true;
+}
+
+void inquiry_free(Inquiry *inquiry)
+{
+    future_free(&inquiry->future);
+    map_free(&inquiry->starts);
+    map_free(&inquiry->turns);
+    map_free(&inquiry->refusals);
+    vec_free(&inquiry->setbacks);
+    arena_free(&inquiry->arena);
+}

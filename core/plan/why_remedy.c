@@ -1,0 +1,306 @@
+// Looks for a small change that starts a job. Each trial is a run of the engine, and each that
+// fails shows the next obstacle.
+#include <math.h>
+
+#include "core/plan/why_moves.h"
+#include "core/pool/ad_fields.h"
+
+enum { MOST_TRIALS_OF_A_KIND = 4, MOST_TRIALS = 8 };
+
+typedef struct {
+    Why *why;
+    const WhyQuestion *question;
+    const Inquiry *unchanged;
+    Pool *edited; // with the question's edits made
+    Store *store; // of the job's altered ads
+    JobKey key;
+    Moves moves;
+    int trials;
+    Arena arena;
+} Search;
+
+static const char *move_value(const Move *move, Arena *arena)
+{
+    return move->words ? move->edit.text : arena_format(arena, "%.10g", move->to);
+}
+
+static void alter_job(Search *search, Job *job, const Move *move)
+{
+    const char *value = move_value(move, &search->arena);
+    job->autocluster = 0;
+    if (!value) {
+        job->status = JOB_IDLE;
+        return;
+    }
+    AdDraft draft = {search->store, .parent = job->ad};
+    ad_draft_parse(&draft, name_of(move->name), value, NULL);
+    job->ad = ad_draft_finish(&draft);
+    job->prioritized |= name_of(move->name) == NAME_JobPrio;
+}
+
+static Edits edits_of(Search *search)
+{
+    Edits edits = {0};
+    vec_each(move, &search->moves) {
+        Edit edit = move->edit;
+        edit.number = move->to;
+        if (edit.kind == EDIT_SET)
+            edit.text = move_value(move, &search->arena);
+        if (!move->on_job)
+            edits_add(&edits, &edit);
+    }
+    return edits;
+}
+
+// Returns the job's start. A move that the daemons would refuse starts nothing.
+static const Event *run_trial(Search *search, Inquiry *trial)
+{
+    Pool *pool = pool_fork(search->edited);
+    Id id = why_find_job(pool, search->key);
+    vec_each(move, &search->moves)
+        if (move->on_job)
+            alter_job(search, &pool->jobs.at[id], move);
+    Edits edits = edits_of(search);
+    WhyQuestion question = {pool, &edits, search->question->max_cycles,
+                            .progress = search->question->progress};
+    search->trials++;
+    if (!inquiry_run(trial, &question, NULL)) {
+        inquiry_free(trial);
+        *trial = (Inquiry){0};
+    }
+    edits_free(&edits);
+    pool_free(pool);
+    return inquiry_start(trial, search->key);
+}
+
+static void add_quoted(Text *text, const char *word)
+{
+    bool plain =
+        !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@._-")];
+    text_add(text, plain ? " " : " '");
+    for (; *word; word++) {
+        if (*word == '\'')
+            text_add(text, "'\\'");
+        text_add_char(text, *word);
+    }
+    text_add(text, plain ? "" : "'");
+}
+
+static void add_job_command(Search *search, const Move *move, const char *value, Text *text)
+{
+    text_add(text, value ? "condor_qedit" : "condor_release");
+    if (search->edited->schedds.count > 1) {
+        text_add(text, " -name");
+        add_quoted(text, search->key.schedd);
+    }
+    text_format(text, " %d.%d", search->key.cluster, search->key.proc);
+    if (value) {
+        add_quoted(text, move->name);
+        add_quoted(text, value);
+    }
+}
+
+static const char *command_of(Search *search, const Move *move, Arena *arena)
+{
+    static const char *const verbs[] = {
+        [EDIT_SET] = "set",
+        [EDIT_UNSET] = "unset",
+        [EDIT_FACTOR] = "userprio -setfactor",
+        [EDIT_FLOOR] = "userprio -setfloor",
+        [EDIT_CEILING] = "userprio -setceil",
+        [EDIT_DRAIN] = "drain -cancel",
+    };
+    const Edit *edit = &move->edit;
+    const char *value = move_value(move, arena);
+    Text text = {0};
+    if (move->on_job) {
+        add_job_command(search, move, value, &text);
+        return text_finish(&text, arena);
+    }
+    text_format(&text, "%s%s", verbs[edit->kind], edit->target && edit->name ? " --on" : "");
+    if (edit->target)
+        add_quoted(&text, edit->target);
+    if (edit->name)
+        add_quoted(&text, edit->name);
+    if (value)
+        text_format(&text, "%s%s", edit->kind == EDIT_SET ? " = " : " ", value);
+    return text_finish(&text, arena);
+}
+
+static const char *describe_moves(const Moves *moves, Arena *arena)
+{
+    Text text = {0};
+    for (size_t i = 0; i < moves->count; i++) {
+        const Move *move = &moves->at[i];
+        text_add(&text, !i ? "" : i + 1 < moves->count ? ", " : ", and ");
+        if (move->words)
+            text_add(&text, move->words);
+        else
+            text_format(&text, "%s %s from %.10g to %.10g",
+                        move->to > move->from ? "raise" : "lower", move->name, move->from,
+                        move->to);
+    }
+    return text_finish(&text, arena);
+}
+
+static void list_new_evictions(const Future *before, const Future *after, Events *evictions)
+{
+    Map known = {0};
+    vec_each(cycle, &before->cycles)
+        vec_each(event, &cycle->evicted)
+            map_insert(&known, job_key_hash(event->job), NULL);
+    vec_each(cycle, &after->cycles) {
+        vec_each(event, &cycle->evicted) {
+            bool added;
+            map_insert(&known, job_key_hash(event->job), &added);
+            if (added)
+                vec_push(evictions, *event);
+        }
+    }
+    map_free(&known);
+}
+
+static void adopt(Search *search, const Inquiry *trial, const Event *start)
+{
+    Remedy *remedy = &search->why->remedy;
+    Arena *arena = &search->why->strings;
+    edits_free(&remedy->edits);
+    remedy->edits = edits_of(search);
+    remedy->change = describe_moves(&search->moves, arena);
+    remedy->commands.count = remedy->evictions.count = 0;
+    vec_each(move, &search->moves)
+        vec_push(&remedy->commands, command_of(search, move, arena));
+    list_new_evictions(&search->unchanged->future, &trial->future, &remedy->evictions);
+    size_t count = remedy->evictions.count;
+    remedy->outcome = arena_format(
+        arena, "Job %d.%d then starts in cycle %d on %s, and the change evicts %s.",
+        search->key.cluster, search->key.proc, start->cycle, slot_key_name(start->slot, arena),
+        count ? counted(count, "job", arena) : "no job");
+}
+
+static bool starts(Search *search)
+{
+    Inquiry trial = {0};
+    const Event *start = run_trial(search, &trial);
+    if (start)
+        adopt(search, &trial, start);
+    inquiry_free(&trial);
+    return start != NULL;
+}
+
+// The first guess is most often the least, so one step less is tried before halving.
+static void lessen(Search *search, Move *move)
+{
+    double fails = move->from, works = move->to, next = works - move->step;
+    while (search->trials < MOST_TRIALS && next > fails + move->step / 2) {
+        move->to = next;
+        *(starts(search) ? &works : &fails) = next;
+        next = fails + floor((works - fails) / move->step / 2 + 1e-9) * move->step;
+    }
+    move->to = works;
+}
+
+// A later move may have made an earlier one needless.
+static void simplify(Search *search)
+{
+    Moves *moves = &search->moves;
+    for (size_t i = moves->count - 1; i-- > 0 && search->trials < MOST_TRIALS;) {
+        Move *move = &moves->at[i], dropped = *move;
+        size_t after = (--moves->count - i) * sizeof *move;
+        memmove(move, move + 1, after);
+        if (starts(search))
+            continue;
+        memmove(move + 1, move, after);
+        *move = dropped;
+        moves->count++;
+    }
+    vec_each(move, moves)
+        if (move->rises)
+            lessen(search, move);
+}
+
+static Position position_in(Search *search, const Inquiry *inquiry, const Diagnoses *diagnoses,
+                            Id job)
+{
+    Id place = diagnoses->list.count ? diagnoses->of_job.at[job] : NO_ID;
+    return (Position){inquiry,
+                      place == NO_ID ? NULL : &diagnoses->list.at[place],
+                      job,
+                      place == NO_ID ? 0 : why_jobs_ahead(inquiry->future.pool, diagnoses, job),
+                      &search->moves,
+                      &search->arena};
+}
+
+static bool extend_after(Search *search, const Inquiry *trial)
+{
+    Id job = trial->future.pool ? why_find_job(trial->future.pool, search->key) : NO_ID;
+    if (job == NO_ID)
+        return false;
+    Diagnoses diagnoses = why_diagnose(trial, (Focus){job, NO_ID, false}, NULL);
+    Position position = position_in(search, trial, &diagnoses, job);
+    bool extended = position.diagnosis && moves_extend(&position);
+    diagnoses_free(&diagnoses);
+    return extended;
+}
+
+static bool pursue(Search *search)
+{
+    bool more = search->moves.count > 0;
+    for (int left = MOST_TRIALS_OF_A_KIND; more; left--) {
+        Inquiry trial = {0};
+        const Event *start = run_trial(search, &trial);
+        if (start)
+            adopt(search, &trial, start);
+        more = !start && left > 1 && extend_after(search, &trial);
+        inquiry_free(&trial);
+    }
+    return search->why->remedy.change != NULL;
+}
+
+// The job keeps its place in the queue, if the slots could take all that come before it.
+static bool search_from(Search *search, Position position)
+{
+    if (!position.diagnosis) {
+        moves_add_release(&position);
+        return pursue(search);
+    }
+    Obstacle obstacle = position.diagnosis->obstacle;
+    bool behind = obstacle == OBSTACLE_NOT_REQUESTED || obstacle == OBSTACLE_OWN_MATCHES ||
+                  obstacle == OBSTACLE_LATER;
+    bool crowded =
+        position.diagnosis->slot != NO_ID && (double)position.ahead >= position.diagnosis->capacity;
+    if (!behind && !(position.ahead && crowded) && moves_extend(&position) && pursue(search))
+        return true;
+    if (!behind && !position.ahead)
+        return false;
+    search->moves.count = position.ahead = 0;
+    if (!moves_extend(&position) && !behind)
+        return false;
+    moves_add_priority(&position);
+    return pursue(search);
+}
+
+bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,
+                 const Diagnoses *diagnoses, Id job, Error *error)
+{
+    Search search = {why,
+                     question,
+                     inquiry,
+                     pool_fork(question->pool),
+                     store_create(),
+                     .key = pool_job_key(inquiry->future.pool, job)};
+    Changes changes = {0};
+    bool ok = !question->edits || edits_make(question->edits, search.edited,
+                                             &(EngineOptions){.still = true}, &changes, error);
+    if (ok && search_from(&search, position_in(&search, inquiry, diagnoses, job)))
+        simplify(&search);
+    if (!why->remedy.change)
+        why->remedy.outcome = search.trials ? "None of the changes that were tried starts it."
+                                            : "No one small change would start it.";
+    changes_free(&changes);
+    pool_free(search.edited);
+    store_release(search.store);
+    vec_free(&search.moves);
+    arena_free(&search.arena);
+    return ok && (!progress_cancelled(question->progress) || fail(error, "cancelled"));
+}

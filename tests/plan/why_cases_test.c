@@ -1,0 +1,208 @@
+// Asks why of every idle job in every recorded case, and holds the answers against what real
+// HTCondor did and logged.
+#include "core/base/file.h"
+#include "core/plan/why.h"
+#include "tests/support/cases.h"
+#include "tests/support/test.h"
+
+typedef struct {
+    const char *folder;
+    Session *session;
+    WhyQuestion question;
+    Vec(Why *) answers; // by job; NULL unless it is idle
+    Arena arena;
+} Trial;
+
+static size_t idle_jobs, waiting_jobs, remedies, logged_reasons;
+
+static Id find_job(const Pool *pool, const char *name)
+{
+    char *dot;
+    long cluster = strtol(name, &dot, 10), proc = strtol(dot + 1, NULL, 10);
+    for (Id id = 0; id < pool->jobs.count; id++)
+        if (pool->jobs.at[id].cluster == cluster && pool->jobs.at[id].proc == proc)
+            return id;
+    return NO_ID;
+}
+
+static void ask_all(Trial *trial)
+{
+    const Pool *pool = trial->session->pool;
+    Reasons *reasons = why_all(&trial->question, NULL);
+    for (Id id = 0; id < pool->jobs.count; id++) {
+        const Reason *reason = reasons_of(reasons, id);
+        assert_int_equal(reason != NULL, pool->jobs.at[id].status == JOB_IDLE);
+        Why *why = reason ? why_job(&trial->question, pool_job_key(pool, id), NULL) : NULL;
+        vec_push(&trial->answers, why);
+        if (!reason)
+            continue;
+        assert_non_null(why);
+        assert_non_null(why->answer);
+        if (why->verdict != reason->verdict || strcmp(why->reason, reason->text) != 0)
+            fail_msg("%s: %s, but in short: %s", trial->folder, why->answer, reason->text);
+        idle_jobs++;
+    }
+    reasons_free(reasons);
+}
+
+// Each cluster's idle jobs that really started, less those that are said to.
+static void check_starts(Trial *trial)
+{
+    const Pool *pool = trial->session->pool;
+    json_t *outcome = case_outcome(trial->folder), *cycle, *start;
+    Map started = {0}, balance = {0};
+    size_t i, n;
+    json_array_foreach(json_object_get(outcome, "cycles"), i, cycle)
+        json_array_foreach(json_object_get(cycle, "started"), n, start)
+            map_insert(&started, find_job(pool, json_string_value(json_object_get(start, "job"))),
+                       NULL);
+    for (Id id = 0; id < pool->jobs.count; id++)
+        if (trial->answers.at[id])
+            map_insert(&balance, (uint64_t)pool->jobs.at[id].cluster, NULL)->number +=
+                (uint64_t)((map_find(&started, id) != NULL) -
+                           (trial->answers.at[id]->verdict == WHY_STARTS));
+    vec_each(job, &pool->jobs) {
+        const MapEntry *entry = map_find(&balance, (uint64_t)job->cluster);
+        if (entry && entry->number)
+            fail_msg("%s: cluster %d is off by %d", trial->folder, job->cluster,
+                     (int)entry->number);
+    }
+    map_free(&started);
+    map_free(&balance);
+    json_decref(outcome);
+}
+
+static bool mentions(const Why *why, const char *words)
+{
+    vec_each(detail, &why->details)
+        if (strstr(*detail, words))
+            return true;
+    vec_each(step, &why->funnel)
+        if (strstr(step->test, words))
+            return true;
+    return strstr(why->answer, words) != NULL;
+}
+
+static const char *words_for(Trial *trial, const char *logged)
+{
+    const char *limit = "concurrency limit ";
+    if (string_has_prefix_nocase(logged, limit))
+        return arena_span(&trial->arena, logged,
+                          strlen(limit) + strcspn(logged + strlen(limit), ", "));
+    return strstr(logged, "PREEMPTION_REQUIREMENTS") ? "PREEMPTION_REQUIREMENTS" : logged;
+}
+
+static void check_log(Trial *trial)
+{
+    const char *path = arena_format(&trial->arena, "%s/negotiator.log", trial->folder);
+    const char *log = file_read_text(&trial->arena, path, NULL);
+    assert_non_null(log);
+    Strings lines = {0};
+    string_split(&trial->arena, log, "\n", &lines);
+    // The log names a request by its first job, even once that one is matched.
+    Id matched = 0;
+    vec_each(line, &lines) {
+        const char *count = strstr(*line, "(request count ");
+        if (count)
+            matched = (Id)strtol(count + strlen("(request count "), NULL, 10) - 1;
+        const char *rejected = strstr(*line, "Rejected "), *logged = strstr(*line, ": ");
+        if (!rejected || !logged || strstr(logged, "no match found"))
+            continue;
+        Id id = find_job(trial->session->pool, rejected + strlen("Rejected "));
+        const Why *why = id == NO_ID || id + matched >= trial->answers.count
+                             ? NULL
+                             : trial->answers.at[id + matched];
+        logged_reasons += why != NULL;
+        if (why && !mentions(why, words_for(trial, logged + 2)))
+            fail_msg("%s: %s The log says%s", trial->folder, why->answer, logged);
+    }
+    vec_free(&lines);
+}
+
+static void check_funnel(const Trial *trial, const Why *why)
+{
+    if (why->verdict == WHY_STARTS || !why->funnel.count)
+        return;
+    waiting_jobs++;
+    size_t binding = 0;
+    for (size_t i = 1; i < why->funnel.count; i++) {
+        const FunnelStep *step = &why->funnel.at[i];
+        assert_int_equal(step[-1].left, step->left + step->dropped);
+        binding += step->binds;
+    }
+    const FunnelStep *last = &why->funnel.at[why->funnel.count - 1];
+    if (binding != 1 || !last->binds || last->left || why->verdict == WHY_LATER)
+        fail_msg("%s: nothing binds: %s", trial->folder, why->answer);
+}
+
+// A remedy that is all edits must start the job in a plan too.
+static void check_remedy(Trial *trial, Id id)
+{
+    WhyQuestion question = trial->question;
+    question.without_remedy = false;
+    JobKey key = pool_job_key(question.pool, id);
+    Why *why = why_job(&question, key, NULL);
+    remedies += why->remedy.change != NULL;
+    if (why->remedy.change && why->remedy.edits.list.count == why->remedy.commands.count) {
+        Edits edits = {0};
+        vec_each(edit, &question.edits->list)
+            edits_add(&edits, edit);
+        vec_each(edit, &why->remedy.edits.list)
+            edits_add(&edits, edit);
+        question.edits = &edits;
+        Why *after = why_job(&question, key, NULL);
+        if (after->verdict != WHY_STARTS)
+            fail_msg("%s: %s, yet %s", trial->folder, why->remedy.change, after->answer);
+        why_free(after);
+        edits_free(&edits);
+    }
+    why_free(why);
+}
+
+static void check_case(const char *folder)
+{
+    Trial trial = {.folder = folder};
+    trial.session = case_open(&trial.arena, folder, SOURCE_SNAPSHOT, NULL);
+    assert_non_null(trial.session);
+    const Pool *pool = trial.session->pool;
+    trial.question =
+        (WhyQuestion){pool, &trial.session->staged, PLAN_DEFAULT_CYCLES, .without_remedy = true};
+    ask_all(&trial);
+    check_starts(&trial);
+    check_log(&trial);
+    Ids clusters = {0};
+    for (Id id = 0; id < pool->jobs.count; id++) {
+        const Why *why = trial.answers.at[id];
+        if (!why || why->verdict == WHY_STARTS)
+            continue;
+        check_funnel(&trial, why);
+        if (ids_add_once(&clusters, (uint32_t)pool->jobs.at[id].cluster))
+            check_remedy(&trial, id);
+    }
+    vec_each(why, &trial.answers)
+        why_free(*why);
+    vec_free(&trial.answers);
+    vec_free(&clusters);
+    session_close(trial.session);
+    arena_free(&trial.arena);
+}
+
+TEST(explains_every_idle_job)
+{
+    Arena arena = {0};
+    Strings folders = {0};
+    cases_list(&arena, &folders);
+    vec_each(folder, &folders)
+        check_case(*folder);
+    print_message("%zu cases, %zu idle jobs, %zu funnels, %zu logged reasons, %zu remedies\n",
+                  folders.count, idle_jobs, waiting_jobs, logged_reasons, remedies);
+    assert_true(waiting_jobs && logged_reasons && remedies);
+    vec_free(&folders);
+    arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(explains_every_idle_job)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
