@@ -4,10 +4,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-typedef struct {
+typedef struct Progress Progress;
+struct Progress {
     atomic_int percent;
     atomic_bool cancelled;
-} Progress;
+    const Progress *parent; // cancelling that cancels this too; may be NULL
+};
 
 static inline void progress_report(Progress *progress, double fraction)
 {
@@ -17,5 +19,5 @@ static inline void progress_report(Progress *progress, double fraction)
 
 static inline bool progress_cancelled(const Progress *progress)
 {
-    return progress && progress->cancelled;
+    return progress && (progress->cancelled || progress_cancelled(progress->parent));
 }

@@ -154,6 +154,7 @@ void assumptions_list(Plan *plan, Ties *ties)
             "pick others of them.",
             ties->chosen, ties->chosen == 1 ? "is" : "are", ties->many ? "at least " : "",
             ties->candidates);
+    plan->tie_assumption = ties->chosen ? plan->assumptions.count : 0;
     if (ties->tied && ties->tied == ties->tied_with)
         say(&list,
             "%s has idle jobs at several schedds, which HTCondor serves in an order that changes "

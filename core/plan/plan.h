@@ -36,6 +36,7 @@ typedef struct {
     long more_started;      // negative if fewer start
     double lost_core_hours; // by `caused`
     Strings assumptions;    // sentences
+    size_t tie_assumption;  // the number, from 1, of the one on which equals are evicted; or 0
     Arena strings;
     Future own_unedited;
 } Plan;

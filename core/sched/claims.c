@@ -175,6 +175,8 @@ void startd_activate(Engine *engine, Id id)
     slot->claim.rank = value_number_or(startd_evaluate(engine, id, NAME_Rank), 0);
     engine_job(engine, job)->matched = false;
     pool_begin_activation(engine->pool, &engine->eval, id, engine->pool->now);
+    if (engine->options.run_time)
+        engine_job(engine, job)->run_time = engine->options.run_time(engine->options.context, job);
     engine_job(engine, job)->starts++;
     schedd_set_status(engine, job, JOB_RUNNING);
     startd_enter(engine, id, STATE_CLAIMED, ACTIVITY_BUSY);

@@ -14,6 +14,8 @@ typedef struct {
     Progress *progress; // once it is cancelled, the engine returns early
     bool still;         // no job finishes or arrives
     bool pairwise;      // evaluates every job against every slot, with no classes, as a check
+    // If set, gives the seconds that a job which is starting will run, in place of its RunTime.
+    int32_t (*run_time)(void *context, Id job);
 } EngineOptions;
 
 // Nothing else may change the pool until the engine is freed.

@@ -68,11 +68,10 @@ typedef struct {
 
 typedef Vec(Event) Events;
 
-// Whether its job, if that was running, is no longer.
+// Whether its job leaves a slot. One that is held or removed while it runs is evicted first.
 static inline bool event_is_departure(const Event *event)
 {
-    return event->kind == EVENT_EVICT || event->kind == EVENT_FINISH || event->kind == EVENT_HOLD ||
-           event->kind == EVENT_REMOVE;
+    return event->kind == EVENT_EVICT || event->kind == EVENT_FINISH;
 }
 
 // "match", "reject", "start", "evict", ...
