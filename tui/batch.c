@@ -25,7 +25,8 @@ static void print_reply(const Batch *batch, const Reply *reply)
         output_line(batch->medium == MEDIUM_CSV ? stderr : stdout, &reply->summary);
 }
 
-static bool execute(Batch *batch, const Command *command, const Query *query, Error *error)
+static bool execute(Batch *batch, const Command *command, const Query *query, ExitStatus *failure,
+                    Error *error)
 {
     Desk *desk = &batch->desk;
     bool standalone = command->view ? command->view->standalone : command->standalone;
@@ -36,8 +37,11 @@ static bool execute(Batch *batch, const Command *command, const Query *query, Er
     reply_start(&reply);
     bool done = command->view ? (reply.page = page_build(desk, query, error)) != NULL
                               : command->run(desk, query, &reply, error);
-    if (done)
+    if (done || reply.forbidden)
         print_reply(batch, &reply);
+    if (reply.forbidden || (done && reply.page && reply.page->failed_check))
+        batch->status = EXIT_FAILED_CHECK;
+    *failure = reply.forbidden ? EXIT_FAILED_CHECK : EXIT_BAD_INPUT;
     batch->over = reply.quit;
     reply_free(&reply);
     return done;
@@ -61,9 +65,10 @@ static void run_at(Batch *batch, Words words, const char *file, int line)
     if (command && !command->view && !command->run)
         error_set(&error, "%s works only in the console", command->name);
     bool misused = error.cause != NULL;
-    if (misused || !execute(batch, command, &query, &error)) {
+    ExitStatus failure = misused ? EXIT_USAGE : EXIT_BAD_INPUT;
+    if (misused || !execute(batch, command, &query, &failure, &error)) {
         error_locate(&error, file, line);
-        stop(batch, misused ? EXIT_USAGE : EXIT_BAD_INPUT, &error);
+        stop(batch, failure, &error);
     }
     query_free(&query);
 }

@@ -3,7 +3,7 @@
 
 #include "tui/command.h"
 
-typedef enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_USAGE } ExitStatus;
+typedef enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_USAGE, EXIT_FAILED_CHECK } ExitStatus;
 
 // Set `source` and `medium`, and zero the rest. The pool is loaded when a command first needs it.
 typedef struct {

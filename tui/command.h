@@ -13,6 +13,7 @@ typedef struct {
     json_t *json;
     Page *page; // if set, scripts print it in place of the summary and the JSON
     bool quit;
+    bool forbidden; // it failed because of a guard, and `json` says so
     Arena arena;
 } Reply;
 

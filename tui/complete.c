@@ -83,6 +83,15 @@ static void offer_stops(Search *search)
         offer_attributes(search);
 }
 
+static void offer_rules(Search *search)
+{
+    static const char *words[] = {"never-evict", "at-most", "share", "lost-hours"};
+    offer_all(search, &(Strings){words, COUNT_OF(words), 0});
+    offer_groups(search);
+    if (!search->matches.count)
+        offer_attributes(search);
+}
+
 static void offer_themes(Search *search)
 {
     Strings names = {0};
@@ -108,7 +117,7 @@ static const struct {
     {"USER", offer_users},         {"MACHINE", offer_machines}, {"SLOT", offer_machines},
     {"TARGET", offer_targets},     {"EXPR", offer_attributes},  {"VALUE", offer_attributes},
     {"COLUMNS", offer_attributes}, {"WHEN", offer_stops},       {"THEME", offer_themes},
-    {"FILE", offer_files},
+    {"FILE", offer_files},         {"RULE", offer_rules},
 };
 
 static void offer_for(Search *search, const char *placeholder)

@@ -12,6 +12,9 @@ void frame_open(Frame *frame, const Query *query, const char *title)
     query_assign(&frame->query, query);
     replace_string(&frame->title, title);
     replace_string(&frame->where, query_option(query, "--where"));
+    if (query_option(query, "--from"))
+        frame->cursor =
+            (Cursor){.key = strtoul(query_option(query, "--from"), NULL, 10), .placed = true};
 }
 
 Table *frame_table(const Frame *frame)

@@ -16,6 +16,10 @@ Check check_set, check_stage, check_userprio;
 Run run_recipe;
 Check check_recipe;
 
+// run_workbench.c
+Run run_guard;
+Check check_guard, check_plan, check_forecast, check_sweep;
+
 // run_pool.c
 Run run_eval, run_cycle, run_advance, run_break, run_quit;
 Check check_advance;

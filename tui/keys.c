@@ -140,6 +140,20 @@ static void run_to(Console *console, int mark)
                     mark < 0 ? "earlier" : "later");
 }
 
+static const char *follow_up(Console *console)
+{
+    const Page *page = console_frame(console)->page;
+    return page ? page->follow_up : NULL;
+}
+
+static void show_violation(Console *console, int unused)
+{
+    (void)unused;
+    char *line = mem_string(follow_up(console) ? follow_up(console) : "guards");
+    console_execute(console, line, NULL);
+    free(line);
+}
+
 static void redraw(Console *console, int unused)
 {
     (void)console, (void)unused;
@@ -155,6 +169,11 @@ static void redraw(Console *console, int unused)
 // The first row that applies wins, and hints come in this order.
 static const Binding bindings[] = {
     {{PRESS_ENTER}, "Enter", "continue", "goes on to the pool", "about", .press = go_back},
+    {{'v'},
+     "v",
+     "violation",
+     "steps to where a guard breaks, or lists the guards",
+     .press = show_violation},
     {{'a'}, "a", "apply", "applies the staged edits", "plan", .command = "apply"},
     {{'d'}, "d", "discard", "drops the staged edits", "plan", .command = "discard"},
     {{PRESS_ENTER},
@@ -328,6 +347,8 @@ static bool is_worth_a_hint(Console *console, const Binding *binding)
     Frame *frame = console_frame(console);
     if (!binding->hint || find_binding(console, binding->keys[0]) != binding)
         return false;
+    if (binding->press == show_violation)
+        return follow_up(console) || console->status->status.broken_guards;
     if (binding->press == go_back)
         return console->stack.count || frame->filter || frame->side_part;
 

@@ -1,5 +1,6 @@
 #include "tui/output.h"
 
+#include "tui/markdown.h"
 #include "tui/parts.h"
 #include "views/format.h"
 
@@ -138,6 +139,8 @@ void output_page(FILE *out, Page *page, int width)
 {
     if (page->query.medium == MEDIUM_CSV)
         print_csv(out, page->table);
+    else if (query_option(&page->query, "--markdown"))
+        markdown_print(out, page);
     else if (page->query.medium != MEDIUM_JSON)
         print_text(out, page, width);
     else if (page->document)

@@ -85,6 +85,11 @@ static void add_clock(Console *console, Line *line)
 {
     const Status *status = &console->status->status;
     bool held = status->staged || console_frame(console)->query.view->previews;
+    if (status->broken_guards) {
+        line_format(line, ROLE_BADGE, " %s broken ",
+                    format_count(line->arena, status->broken_guards, "guard"));
+        line_add(line, ROLE_TEXT, "  ");
+    }
     if (status->staged)
         line_format(line, ROLE_TITLE, "%zu staged  ", status->staged);
     if (status->playing && !held)

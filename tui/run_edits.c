@@ -196,7 +196,12 @@ bool run_submit(Desk *desk, const Query *query, Reply *reply, Error *error)
 
 bool run_apply(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
-    (void)query;
+    if (desk->session->staged.list.count &&
+        !session_guards_allow(desk->session, query_option(query, "--override"), desk->progress,
+                              &reply->forbidden, error)) {
+        reply->json = json_pack("{sb so}", "applied", false, "reason", json_text(error->cause));
+        return false;
+    }
     Changes changes = {0};
     bool applied =
         !desk->session->staged.list.count || session_apply(desk->session, &changes, error);

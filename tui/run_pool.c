@@ -1,6 +1,4 @@
 // Commands that evaluate, move the pool on, and set breakpoints.
-#include <ctype.h>
-
 #include "core/classad/value_json.h"
 #include "tui/handlers.h"
 #include "views/events.h"
@@ -84,23 +82,6 @@ bool run_cycle(Desk *desk, const Query *query, Reply *reply, Error *error)
     PlanCycles cycles = {0};
     session_cycle(desk->session, count ? (int)strtol(count, NULL, 10) : 1, desk->progress, &cycles);
     return report_cycles(desk, query, &cycles, reply, error);
-}
-
-// "90", "15m", "1.5h", "1d12h"; negative if it is none of these.
-static double parse_duration(const char *text)
-{
-    static const char units[] = "smhdw";
-    static const double lengths[] = {1, 60, 3600, 86400, 604800};
-    double seconds = *text ? 0 : -1;
-    while (*text) {
-        size_t digits = strspn(text, "0123456789.");
-        const char *unit = strchr(units, tolower((unsigned char)text[digits]));
-        if (!digits || !unit)
-            return -1;
-        seconds += strtod(text, NULL) * (*unit ? lengths[unit - units] : 1);
-        text += digits + (*unit != 0);
-    }
-    return seconds;
 }
 
 bool check_advance(const Query *query, Error *error)

@@ -56,12 +56,15 @@ static News *status_news(const Worker *worker)
 {
     const Session *session = worker->desk.session;
     News *news = news_create(NEWS_STATUS);
+    Verdicts verdicts = guards_check(&session->guards, session->pool);
     news->status = (Status){true,
                             session->pool->now,
                             session->read_at,
                             session->applied.count > 0,
                             session->staged.list.count,
-                            replay_is_playing(&worker->replay)};
+                            replay_is_playing(&worker->replay),
+                            verdicts_count(&verdicts, GUARD_BROKEN)};
+    verdicts_free(&verdicts);
     return news;
 }
 

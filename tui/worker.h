@@ -12,7 +12,8 @@ typedef struct {
     int64_t now, read_at;
     bool altered; // edits have been applied
     size_t staged;
-    bool playing; // the cycles of the plan that was applied
+    bool playing;         // the cycles of the plan that was applied
+    size_t broken_guards; // as the pool stands
 } Status;
 
 typedef enum {

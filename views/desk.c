@@ -9,6 +9,10 @@ static void forget(Desk *desk)
     desk->present = desk->edited = NULL;
     vec_free(&desk->trace);
     desk->trace_cycles = 0;
+    forecast_free(desk->forecast);
+    desk->forecast = NULL;
+    sweep_free(&desk->sweep);
+    desk->sweep_key = 0;
 }
 
 static void catch_up(Desk *desk)

@@ -1,6 +1,8 @@
 // What views are built from: a session, and what has been worked out from it. One thread at a time.
 #pragma once
 
+#include "core/plan/forecast.h"
+#include "core/plan/sweep.h"
 #include "core/source/session.h"
 #include "views/model.h"
 
@@ -19,6 +21,9 @@ typedef struct {
     Model *present, *edited;
     Events trace;
     int trace_cycles;
+    Forecast *forecast;
+    Sweep sweep;
+    uint64_t forecast_key, sweep_key; // what each was asked for
 } Desk;
 
 // The pool as it is, or with the staged edits made. The desk holds the reference.

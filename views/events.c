@@ -246,6 +246,7 @@ const RowType event_rows = {"event", COLUMNS(event_columns), ADS};
 const RowType eviction_rows = {"eviction", COLUMNS(eviction_columns), ADS, .note = eviction_note};
 const RowType start_rows = {"start", COLUMNS(start_columns), ADS};
 const RowType decision_rows = {"decision", COLUMNS(decision_columns), ADS};
+const RowType foreseen_rows = {"decision", COLUMNS(decision_columns)};
 
 EventRow *events_add(Page *page, Table *table, const Event *event, bool links)
 {

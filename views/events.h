@@ -15,6 +15,7 @@ extern const RowType event_rows;    // any kind, a sentence each
 extern const RowType eviction_rows; // evictions, and retirements that will end in one
 extern const RowType start_rows;
 extern const RowType decision_rows; // a trace
+extern const RowType foreseen_rows; // the same, of a forecast, so its rows lead nowhere
 
 // Returns the row's data, which the page owns. `links` looks up its job and slot, for their ads.
 EventRow *events_add(Page *page, Table *table, const Event *event, bool links);

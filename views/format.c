@@ -37,6 +37,22 @@ const char *format_duration(Arena *arena, int64_t seconds)
     return arena_format(arena, "%lldd%lldh", span / DAY, span % DAY / HOUR);
 }
 
+double parse_duration(const char *text)
+{
+    static const char units[] = "smhdw";
+    static const double lengths[] = {1, 60, 3600, 86400, 604800};
+    double seconds = *text ? 0 : -1;
+    while (*text) {
+        size_t digits = strspn(text, "0123456789.");
+        const char *unit = strchr(units, tolower((unsigned char)text[digits]));
+        if (!digits || !unit)
+            return -1;
+        seconds += strtod(text, NULL) * (*unit ? lengths[unit - units] : 1);
+        text += digits + (*unit != 0);
+    }
+    return seconds;
+}
+
 const char *format_clock(Arena *arena, int64_t time)
 {
     struct tm parts = {0};

@@ -9,6 +9,8 @@ const char *format_amount(Arena *arena, double amount);
 const char *format_memory(Arena *arena, double mebibytes);
 // "45s", "12m", "2h22m", "3d4h"
 const char *format_duration(Arena *arena, int64_t seconds);
+// The seconds in "90", "15m", "1.5h" or "1d12h"; negative if it is none of these.
+double parse_duration(const char *text);
 // "14:05:09", in the local zone.
 const char *format_clock(Arena *arena, int64_t time);
 // "1 job", "6 jobs"

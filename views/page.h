@@ -31,8 +31,10 @@ typedef struct {
     Query query;
     Model *model;
     Vec(Part *) parts;
-    Table *table;     // the one that options, the selection and CSV apply to
-    json_t *document; // if set, the page's JSON; else that is the rows of `table`
+    Table *table;          // the one that options, the selection and CSV apply to
+    json_t *document;      // if set, the page's JSON; else that is the rows of `table`
+    bool failed_check;     // it shows a broken guard, or the like: scripts end with status 3
+    const char *follow_up; // the command that shows how that came about, or NULL
     Arena arena;
 } Page;
 

@@ -6,6 +6,7 @@
 #include "core/base/hash.h"
 #include "views/events.h"
 #include "views/format.h"
+#include "views/guards.h"
 #include "views/plan_shares.h"
 #include "views/views.h"
 
@@ -106,6 +107,7 @@ void plan_headline(const Plan *plan, Line *line)
         line_format(line, ROLE_WARNING, "Evicts %zu later. ", plan->caused_pending);
     add_starts(plan, line);
     line_add(line, ROLE_WARNING, plan->edited.settled ? "" : " Does not settle.");
+    guards_summarize(&plan->edited.verdicts, line);
 }
 
 static void add_evictions_sentence(const Plan *plan, Line *line)
@@ -150,6 +152,7 @@ static void add_summary(Page *page, const Plan *plan)
     else if (future->cycles.count)
         line_format(line, ROLE_TEXT, " Settles after %s.",
                     format_count(&page->arena, future->cycles.count, "cycle"));
+    guards_summarize(&future->verdicts, line);
     if (future->effects.count)
         line_format(line, ROLE_WARNING, " Suspends, holds or removes %s.",
                     format_count(&page->arena, future->effects.count, "job"));
@@ -198,7 +201,7 @@ static const char *sentence_note(const Cell *cell)
 }
 
 // A few are paragraphs; more than that are a table, which can scroll.
-static void add_assumptions(Page *page, const Strings *assumptions)
+void plan_add_assumptions(Page *page, const Strings *assumptions)
 {
     static const Column columns[] = {{"assumed", "ASSUMED", ESSENTIAL, FORMAT_TEXT,
                                       .value = sentence_value, .role = ROLE_WARNING}};
@@ -228,7 +231,7 @@ static void add_lists(Page *page, const Plan *plan)
     starts->optional = evictions->rows.count > 0;
     page->table = starts->optional ? evictions : &starts->table;
     add_list(page, &event_rows, NULL, &plan->edited.effects);
-    add_assumptions(page, &plan->assumptions);
+    plan_add_assumptions(page, &plan->assumptions);
 }
 
 // For CSV, which has room for one table.
@@ -276,6 +279,7 @@ static bool build(Page *page, Desk *desk, Error *error)
         page->document = plan_json(page, plan);
     plan_add_changes(page, &plan->changes);
     add_summary(page, plan);
+    guards_add_to_plan(page, plan);
     plan_add_shares(page, desk->session->pool, plan);
     if (page->query.medium == MEDIUM_JSON) {
         page->table = &add_list(page, &eviction_rows, "caused", &plan->caused)->table;

@@ -1,5 +1,6 @@
 #include "views/query.h"
 
+#include "core/base/hash.h"
 #include "core/plan/plan.h"
 
 void query_add_argument(Query *query, const char *argument)
@@ -46,6 +47,22 @@ int query_cycles(const Query *query)
 {
     const char *cycles = query_option(query, "--cycles");
     return cycles ? (int)strtol(cycles, NULL, 10) : PLAN_DEFAULT_CYCLES;
+}
+
+uint64_t query_hash(const Query *query, const char *options)
+{
+    Arena arena = {0};
+    Strings names = {0};
+    uint64_t hash = 0;
+    string_split(&arena, options, " ", &names);
+    vec_each(name, &names)
+        hash = hash_mix(
+            hash, query_option(query, *name) ? hash_string(query_option(query, *name)) + 1 : 0);
+    vec_each(argument, &query->arguments)
+        hash = hash_mix(hash, hash_string(*argument));
+    vec_free(&names);
+    arena_free(&arena);
+    return hash;
 }
 
 void query_assign(Query *query, const Query *other)

@@ -31,6 +31,8 @@ void query_set_option(Query *query, const char *name, const char *value);
 bool query_is_flat(const Query *query);
 // The option --cycles, or a plan's default.
 int query_cycles(const Query *query);
+// Stands for the arguments and for the options in the list: "--on --cycles".
+uint64_t query_hash(const Query *query, const char *options);
 // Replaces `query` with a copy of `other`.
 void query_assign(Query *query, const Query *other);
 void query_free(Query *query);

@@ -38,7 +38,10 @@ static void add_decisions(Page *page, const Desk *desk, const Events *trace)
     Table *table = page->table;
     Mark wanted = mark_named(query_option(&page->query, "--by"));
     Cell cell = cell_open(table);
-    for (size_t i = 0; i < trace->count; i++) {
+    // The console keeps the earlier ones, and only starts its selection there.
+    const char *from =
+        page->query.medium == MEDIUM_CONSOLE ? NULL : query_option(&page->query, "--from");
+    for (size_t i = from ? strtoul(from, NULL, 10) - 1 : 0; i < trace->count; i++) {
         const Event *event = &trace->at[i];
         events_add(page, table, event, true)->number = i + 1;
         Row *row = &table->rows.at[table->rows.count - 1];

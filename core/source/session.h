@@ -69,10 +69,10 @@ bool session_undo(Session *session, Changes *changes, Error *error);
 const Guard *session_add_guard(Session *session, const char *line, bool staged, Error *error);
 bool session_load_guards(Session *session, const char *path, Error *error);
 bool session_drop_guard(Session *session, const char *name, Error *error);
-// To ask before any apply. Fails if the plan breaks a guard that is not in the list `overrides`,
-// which may be NULL.
+// To ask before any apply. Fails, and sets `forbidden`, if the plan breaks a guard that is not in
+// the list `overrides`, which may be NULL.
 bool session_guards_allow(Session *session, const char *overrides, Progress *progress,
-                          Error *error);
+                          bool *forbidden, Error *error);
 
 // These move the pool on, without what is staged. They append each cycle's net difference to
 // `cycles`, if that is not NULL. When cancelled they stop early, and what has run stands.

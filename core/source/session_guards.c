@@ -122,7 +122,8 @@ static bool none_forbids(const Verdicts *verdicts, const Strings *overridden, Er
 }
 
 // A short plan may stop before the harm, and a long one may have shown harm that comes late.
-bool session_guards_allow(Session *session, const char *overrides, Progress *progress, Error *error)
+bool session_guards_allow(Session *session, const char *overrides, Progress *progress,
+                          bool *forbidden, Error *error)
 {
     Arena arena = {0};
     Strings names = {0};
@@ -135,6 +136,7 @@ bool session_guards_allow(Session *session, const char *overrides, Progress *pro
         const Plan *plan = session_plan(
             session, cycles > PLAN_DEFAULT_CYCLES ? cycles : PLAN_DEFAULT_CYCLES, progress, error);
         ok = plan && none_forbids(&plan->edited.verdicts, &names, error);
+        *forbidden = plan && !ok;
     }
     vec_free(&names);
     arena_free(&arena);
