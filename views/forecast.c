@@ -257,7 +257,8 @@ static void add_guards(Page *page, const Forecast *forecast)
     guards_add_report(page, rows, count);
 }
 
-// The decisions of the cycle in which a guard broke, up to the one that broke it.
+// The decisions of the cycle in which a guard broke, up to the one that broke it. The console has
+// that one on top.
 static bool add_trace(Page *page, const Forecast *forecast, const char *name, Error *error)
 {
     for (size_t index = 0; index < forecast->edited.guards.count; index++) {
@@ -271,8 +272,10 @@ static bool add_trace(Page *page, const Forecast *forecast, const char *name, Er
         guards_add_report(page, &row, 1);
         Table *table = &page_table(page, &foreseen_rows)->table;
         for (size_t i = 0; i < guard->cycle.count; i++) {
-            events_add(page, table, &guard->cycle.at[i], false)->number = guard->first_step + i;
-            table->rows.at[i].key = guard->first_step + i;
+            size_t place = page->query.medium == MEDIUM_CONSOLE ? guard->cycle.count - 1 - i : i;
+            events_add(page, table, &guard->cycle.at[place], false)->number =
+                guard->first_step + place;
+            table->rows.at[i].key = guard->first_step + place;
         }
         return true;
     }

@@ -164,6 +164,7 @@ static void advance(Run *run, const EngineOptions *options)
         workload_timetable(work->workload, run->seed, own, pool->arrivals.count, run->end);
     const Due *due = timetable.at, *end = due ? due + timetable.count : NULL;
     Engine *engine = engine_create(pool, options);
+    look_at_queues(run);
     while (pool->now < run->end && !progress_cancelled(work->progress)) {
         int64_t left = run->end - pool->now,
                 stretch = left < LONGEST_STRETCH ? left : LONGEST_STRETCH;
