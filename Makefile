@@ -77,7 +77,7 @@ $(BUILD)/asan/eyrie: $(call objects,asan,$(MAIN)) $(BUILD)/asan/libeyrie.a
 $(BUILD)/asan/%_test: $(BUILD)/asan/%_test.o $(BUILD)/asan/libeyrie.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
 
-$(BUILD)/cases: $(wildcard tests/cases/*.tar.xz)
+$(BUILD)/cases: $(wildcard tests/cases/*.tar.xz tests/recipes/*.tar.xz)
 	@rm -rf $@ && mkdir -p $@ && for archive in $^; do tar -xmJf $$archive -C $@ || exit; done
 
 $(BUILD)/obj/%.o: %.c

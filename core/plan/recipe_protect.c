@@ -72,8 +72,11 @@ static void write_negotiator(Draft *draft, void *context)
     if (keeps)
         draft_line(draft,
                    "PROTECTED_RUNS = %s\nPREEMPTION_REQUIREMENTS = $(PROTECTED_ASKS) ? $(MAY_TAKE) "
-                   ": \\\n    !$(PROTECTED_RUNS) && ($(PREEMPTION_REQUIREMENTS))",
-                   is_protected(recipe, protection, "RemoteGroup"));
+                   ": \\\n    !$(PROTECTED_RUNS)%s",
+                   is_protected(recipe, protection, "RemoteGroup"),
+                   draft_value(draft, "PREEMPTION_REQUIREMENTS")
+                       ? " && ($(PREEMPTION_REQUIREMENTS))"
+                       : "");
     else
         draft_line(draft, "PREEMPTION_REQUIREMENTS = $(PROTECTED_ASKS) && $(MAY_TAKE)");
     draft_comment(draft, "Use changes with every match, so the test must be made each time.");
