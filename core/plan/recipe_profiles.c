@@ -70,7 +70,8 @@ static void write_machine(Draft *draft, void *context)
     const Pool *pool = draft->recipe->pool;
     Layout layout = survey_machine(pool, draft->host.id);
     profiles->with_static += !layout.partitionables;
-    profiles->with_several += layout.partitionables && layout.partitionables + layout.statics > 1;
+    profiles->with_several +=
+        layout.partitionables && layout.partitionables + layout.statics - layout.backfills > 1;
     Text room = {0};
     if (layout.partitionables)
         write_resources(draft, profiles, &room);
@@ -117,8 +118,8 @@ static void add_notes(Recipe *recipe, const Profiles *profiles)
                             "slots.");
     if (profiles->with_several)
         recipe_note(recipe,
-                    "A machine with other slots beside a partitionable one (%zu here) divides "
-                    "each limit among them, and a backfill slot gets a full one of its own.",
+                    "A machine with other slots beside a partitionable one (%zu here) divides each "
+                    "limit among them. A slot whose part is less than 1 runs no such job.",
                     profiles->with_several);
 }
 

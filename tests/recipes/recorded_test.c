@@ -22,6 +22,7 @@ static const Wish wishes[] = {
     {"condo-pslot-same-size", .net = "1: -4, 2: +4"},
     {"condo-pslot-backfill", .net = "1: -6, 2: +1"},
     {"per-group-static", "1: +4, 2: +1", {2}},
+    {"per-group-static-three-groups", .net = "1: +2, 2: +2, 3: +2"},
     {"per-group-pslot", "1: +2, 2: +2, 3: +4", {2, 2, 2}},
     {"per-user-static", .net = "3: +1"},
     {"per-user-pslot", .net = "2: +1, 3: +3"},
@@ -29,6 +30,9 @@ static const Wish wishes[] = {
     {"profiles-pslot", "1: +2, 2: +4, 3: +2", {1, 2}},
     {"profiles-pslot-environment", .net = "1: +1, 2: +2, 3: +2"},
     {"profiles-pslot-reuse", .net = "2: +1"},
+    {"profiles-backfill", .net = "1: -1, 2: +1"},
+    {"profiles-two-pslots", .net = "2: +2"}, // falls short, as the recipe's note says
+    {"protect-static-earlier-rule", .net = "2: -5, 3: +3, 4: +2"},
     {"protect-static", .net = "1: -10, 2: +6, 3: +4"},
     {"protect-static-graded-rank", .net = "2: -8, 3: +8"},
     {"protect-pslot", .net = "1: -10, 2: +6, 3: +4"},
