@@ -76,7 +76,8 @@ static void add_notes(Recipe *recipe, const Cap *cap)
 {
     const Pool *pool = recipe->pool;
     size_t ungrouped = survey_jobs(pool, "isUndefined(MY.AccountingGroup)");
-    recipe_note(recipe, "Jobs that run now are left to finish, even where they are too many.");
+    recipe_note(recipe, "Jobs that run now are left to finish, even where they are too many. The "
+                        "guard is then broken, and apply needs --override.");
     if (cap->sharer == &GROUPS && ungrouped)
         recipe_note(recipe, "Jobs with no group are not limited; the queues have %zu.", ungrouped);
     if (cap->with_static)

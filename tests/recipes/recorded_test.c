@@ -26,7 +26,7 @@ static const Wish wishes[] = {
     {"per-group-pslot", "1: +2, 2: +2, 3: +4", {2, 2, 2}},
     {"per-user-static", .net = "3: +1"},
     {"per-user-pslot", .net = "2: +1, 3: +3"},
-    {"profiles-static", "2: +1, 3: +4", {0, 1, 2}},
+    {"profiles-static", "1: +2, 2: +4", {1, 2}},
     {"profiles-pslot", "1: +2, 2: +4, 3: +2", {1, 2}},
     {"profiles-pslot-environment", .net = "1: +1, 2: +2, 3: +2"},
     {"profiles-pslot-reuse", .net = "2: +1"},
