@@ -6,7 +6,7 @@
 typedef struct {
     Allowances limits;
     const char *attribute, *variable;
-    size_t with_static, with_several; // machines
+    size_t with_static, with_several, with_backfill; // machines
 } Profiles;
 
 static const char *is_profile(Recipe *recipe, const char *prefix, const Profiles *profiles,
@@ -72,6 +72,7 @@ static void write_machine(Draft *draft, void *context)
     profiles->with_static += !layout.partitionables;
     profiles->with_several +=
         layout.partitionables && layout.partitionables + layout.statics - layout.backfills > 1;
+    profiles->with_backfill += layout.partitionables && layout.backfills;
     Text room = {0};
     if (layout.partitionables)
         write_resources(draft, profiles, &room);
@@ -116,6 +117,9 @@ static void add_notes(Recipe *recipe, const Profiles *profiles)
         recipe_note(recipe, "On static slots, jobs that run now are left to finish, and a machine "
                             "can take several cycles to fill. Run the recipe again if it gains "
                             "slots.");
+    if (profiles->with_backfill)
+        recipe_note(recipe, "A job on a backfill slot is evicted only once the primary slot's has "
+                            "started, so for a moment a machine can pass a limit.");
     if (profiles->with_several)
         recipe_note(recipe,
                     "A machine with other slots beside a partitionable one (%zu here) divides each "

@@ -13,6 +13,7 @@
 typedef struct {
     const char *name, *net;
     int most[4];
+    size_t broken_guards;
 } Wish;
 
 static const Wish wishes[] = {
@@ -21,16 +22,16 @@ static const Wish wishes[] = {
     {"condo-static-members", .net = "1: -3, 3: +3"},
     {"condo-pslot-same-size", .net = "1: -4, 2: +4"},
     {"condo-pslot-backfill", .net = "1: -6, 2: +1"},
-    {"per-group-static", "1: +4, 2: +1", {2}},
+    {"per-group-static", "1: +4, 2: +1", .most = {2}},
     {"per-group-static-three-groups", .net = "1: +2, 2: +2, 3: +2"},
-    {"per-group-pslot", "1: +2, 2: +2, 3: +4", {2, 2, 2}},
+    {"per-group-pslot", "1: +2, 2: +2, 3: +4", .most = {2, 2, 2}},
     {"per-user-static", .net = "3: +1"},
     {"per-user-pslot", .net = "2: +1, 3: +3"},
-    {"profiles-static", "1: +2, 2: +4", {1, 2}},
-    {"profiles-pslot", "1: +2, 2: +4, 3: +2", {1, 2}},
+    {"profiles-static", "1: +2, 2: +4", .most = {1, 2}},
+    {"profiles-pslot", "1: +2, 2: +4, 3: +2", .most = {1, 2}},
     {"profiles-pslot-environment", .net = "1: +1, 2: +2, 3: +2"},
     {"profiles-pslot-reuse", .net = "2: +1"},
-    {"profiles-backfill", .net = "1: -1, 2: +1"},
+    {"profiles-backfill", .net = "1: -1, 2: +1", .broken_guards = 1}, // while the guest leaves
     {"profiles-two-pslots", .net = "2: +2"}, // falls short, as the recipe's note says
     {"protect-static-earlier-rule", .net = "2: -5, 3: +3, 4: +2"},
     {"protect-static", .net = "1: -10, 2: +6, 3: +4"},
@@ -141,7 +142,8 @@ static void check_guards(Case *recorded)
         assert_non_null(session_add_guard(session, guard->rule, false, NULL));
     const Plan *plan = session_plan(session, PLAN_DEFAULT_CYCLES, NULL, NULL);
     assert_true(plan->edited.verdicts.list.count > 0);
-    assert_int_equal(verdicts_count(&plan->edited.verdicts, GUARD_BROKEN), 0);
+    assert_int_equal(verdicts_count(&plan->edited.verdicts, GUARD_BROKEN),
+                     recorded->wish->broken_guards);
     session_close(session);
 }
 
