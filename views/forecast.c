@@ -7,7 +7,6 @@
 #include "views/forecast_figures.h"
 #include "views/format.h"
 #include "views/guards.h"
-#include "views/plan.h"
 #include "views/views.h"
 
 // Those that change what is worked out, and not only how it is shown.
@@ -58,16 +57,14 @@ static void describe_costs(const Figures *whole, Line *line)
 {
     Arena *arena = line->arena;
     const Range *of = whole->of;
-    line_format(line, ROLE_TEXT, "%s of the cores are in use, and ",
+    line_format(line, ROLE_TEXT, "%s in use, ",
                 format_range(arena, of[MEASURE_SHARE], UNIT_PERCENT));
     if (of[MEASURE_EVICTIONS].high > 0)
-        line_format(line, ROLE_BAD, "%s eviction%s cost%s %s core-hours.",
+        line_format(line, ROLE_BAD, "%s evicted, %s core-hours lost.",
                     format_range(arena, of[MEASURE_EVICTIONS], UNIT_COUNT),
-                    of[MEASURE_EVICTIONS].high > 1 ? "s" : "",
-                    of[MEASURE_EVICTIONS].high > 1 ? "" : "s",
                     format_range(arena, of[MEASURE_LOST_CORE_HOURS], UNIT_COUNT));
     else
-        line_add(line, ROLE_GOOD, "no job is evicted.");
+        line_add(line, ROLE_GOOD, "no job evicted.");
 }
 
 static void add_summary(Page *page, const Forecast *forecast)
@@ -81,11 +78,11 @@ static void add_summary(Page *page, const Forecast *forecast)
         vec_push(&verdicts.list, guard->verdict);
     guards_summarize(&verdicts, line);
     verdicts_free(&verdicts);
-    line_add(line = page_more(page), ROLE_TEXT, forecast->has_edits ? "With the edits, " : "");
+    line_add(line = page_more(page), ROLE_TEXT, forecast->has_edits ? "With the edits: " : "");
     describe_costs(&forecast->edited.whole, line);
     if (!forecast->has_edits)
         return;
-    line_add(line = page_more(page), ROLE_TEXT, "Unchanged, ");
+    line_add(line = page_more(page), ROLE_TEXT, "Unchanged: ");
     describe_costs(&forecast->unedited.whole, line);
 }
 
@@ -165,7 +162,7 @@ static void describe_troubles(Page *page, const Forecast *forecast, TroubleKind 
     vec_each(trouble, &forecast->unedited.troubles)
         cured += trouble->kind == kind && !find_trouble(&forecast->edited, trouble);
     vec_sort(&troubles, compare_troubles);
-    Line *line = page_more(page);
+    Line *line = page_text(page);
     bool thrashing = kind == TROUBLE_THRASHING;
     if (troubles.count && thrashing)
         line_format(line, ROLE_WARNING,
@@ -282,14 +279,45 @@ static bool add_trace(Page *page, const Forecast *forecast, const char *name, Er
     return fail(error, "there is no guard named %s", name);
 }
 
-static void add_assumptions(Page *page, const Forecast *forecast)
+static Value finding_value(const Cell *cell)
 {
-    Strings sentences = forecast->model;
-    vec_unshare(&sentences);
-    vec_each(sentence, &forecast->assumptions)
-        vec_push(&sentences, *sentence);
-    plan_add_assumptions(page, &sentences);
-    vec_free(&sentences);
+    Text text = {0};
+    line_text(cell->data, &text);
+    return value_string(text_finish(&text, cell->arena));
+}
+
+static void show_finding(const Cell *cell, Line *line)
+{
+    line_append(line, cell->data);
+}
+
+static const char *finding_note(const Cell *cell)
+{
+    return finding_value(cell).string;
+}
+
+// On a screen, paragraphs would crowd out the charts, so those from `first` on become rows.
+static void fold_findings(Page *page, size_t first)
+{
+    static const Column columns[] = {{"finding", "NOTES (Tab selects)", ESSENTIAL, FORMAT_TEXT,
+                                      .value = finding_value, .show = show_finding}};
+    static const RowType rows = {"note", COLUMNS(columns), .note = finding_note};
+    size_t end = page->parts.count;
+    Part *findings = page_table(page, &rows);
+    for (size_t i = first; i < end; i++)
+        if (page->parts.at[i]->text.count)
+            table_add(&findings->table, (Row){.key = i, .data = &page->parts.at[i]->text});
+    page->parts.count = first;
+    vec_push(&page->parts, findings);
+}
+
+static void add_sentences(Page *page, const char *label, const Strings *sentences)
+{
+    vec_each(sentence, sentences) {
+        Line *line = sentence == sentences->at ? page_text(page) : page_more(page);
+        line_add(line, ROLE_WARNING, label);
+        line_add(line, ROLE_MUTED, page_string(page, *sentence));
+    }
 }
 
 static json_t *forecast_json(const Forecast *forecast)
@@ -315,11 +343,15 @@ static bool build(Page *page, Desk *desk, Error *error)
     JobKey job = {0};
     if (find_job(page, &job, NULL) && job.schedd)
         add_job(page, forecast, model_find_job(desk_model(desk, false), job) == NO_ID);
+    page->table = &forecast_add_figures(page, forecast)->table;
+    size_t findings = page->parts.count;
+    add_guards(page, forecast);
     for (TroubleKind kind = 0; kind < TROUBLE_COUNT; kind++)
         describe_troubles(page, forecast, kind);
-    add_guards(page, forecast);
-    page->table = &forecast_add_figures(page, forecast)->table;
-    add_assumptions(page, forecast);
+    add_sentences(page, "Model: ", &forecast->model);
+    add_sentences(page, "Assumed: ", &forecast->assumptions);
+    if (page->query.medium == MEDIUM_CONSOLE)
+        fold_findings(page, findings);
     return true;
 }
 

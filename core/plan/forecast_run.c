@@ -171,8 +171,8 @@ static void advance(Run *run, const EngineOptions *options)
         due = hand_over(pool, due, end, pool->now + stretch);
         engine_advance(engine, stretch);
         look_at_queues(run);
-        progress_report(work->progress,
-                        (double)(work->seconds_done += stretch) / (double)work->total_seconds);
+        int64_t done = work->seconds_done += stretch;
+        progress_report(work->progress, (double)done / (double)work->total_seconds);
     }
     engine_free(engine);
     vec_free(&timetable);

@@ -132,11 +132,11 @@ static void learn_lifetimes(Workload *workload, const SeenJobs *seen)
         lifetimes_estimate(*lifetimes);
 }
 
-static size_t count_without_run_time(const SeenJobs *seen)
+static size_t count_with_run_time(const SeenJobs *seen)
 {
     size_t count = 0;
     vec_each(job, seen)
-        count += !job->left && !ad_find(job->ad, NAME_RunTime);
+        count += ad_find(job->ad, NAME_RunTime) != NULL;
     return count;
 }
 
@@ -159,21 +159,26 @@ static void state_run_times(Workload *workload, const SeenJobs *seen, Text *sent
     const Lifetimes *all =
         map_get(&workload->lifetimes, kind_key(KIND_ANY, &(SeenJob){.submitter = ""}));
     const char *grounds = choose_median(workload, all);
-    size_t unstated = count_without_run_time(seen);
+    size_t stated = count_with_run_time(seen);
     Arena *arena = &workload->arena;
-    if (all && all->ended >= FEWEST_ENDED && !(workload->evidence.median_run_time > 0))
+    bool all_stated = stated && stated == seen->count;
+    if (all_stated)
+        text_add(sentence, "Run times are the jobs' own RunTime.");
+    else if (all && all->ended >= FEWEST_ENDED)
         text_format(
             sentence,
             "Run times are drawn from the %zu finished jobs of the history (median %s): "
             "those of the same cluster, submitter or group, where %d or more have finished.",
             all->ended, workload_span(lifetimes_draw(all, 0, 0.5), arena), FEWEST_ENDED);
-    else if (workload->evidence.simulated && !unstated)
-        text_add(sentence, "Run times are the jobs' own RunTime.");
     else
         text_format(sentence,
                     "Run times have a median of %s (%s); four in five last from a third of that to "
                     "three times it.",
                     workload_span(workload->median, arena), grounds);
+    if (stated && !all_stated)
+        text_format(sentence,
+                    " That is for jobs with no RunTime of their own; %zu of %zu have one.", stated,
+                    seen->count);
     text_add(sentence, " An evicted job starts over.");
 }
 

@@ -22,7 +22,7 @@ void workload_learn(Workload *workload, const Pool *pool, const Evidence *eviden
                     Strings *model);
 void workload_free(Workload *workload);
 // The whole run time of the job, which is on a slot and has run there for `age`.
-int32_t workload_run_time(const Workload *workload, uint64_t seed, const Pool *pool, Id job,
+int32_t workload_run_time(const Workload *workload, uint64_t seed, const Pool *pool, Id id,
                           int64_t age);
 
 typedef struct {

@@ -179,12 +179,22 @@ bool guard_parse(const char *line, Guard *guard, Error *error)
     return ok;
 }
 
+static const char *next_line(char **text)
+{
+    char *end = *text + strcspn(*text, "\r\n");
+    bool is_crlf = end[0] == '\r' && end[1] == '\n';
+    const char *line = string_trim(strsep(text, "\r\n"));
+    if (is_crlf)
+        *text = end + 2;
+    return line;
+}
+
 // Joins lines that end in a backslash, and leaves out comments, as HTCondor's config does.
 static const char *next_statement(char **text, int *number, Arena *arena)
 {
     Text statement = {0};
     for (bool goes_on = true; *text && goes_on; ++*number) {
-        const char *line = string_trim(strsep(text, "\n"));
+        const char *line = next_line(text);
         if (*line == '#') {
             goes_on = statement.length > 0;
             continue;

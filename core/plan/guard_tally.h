@@ -33,7 +33,7 @@ bool guard_covers_submitter(const Guard *guard, const char *submitter);
 // Starts over from the jobs that are running.
 void tally_recount(Tally *tally, const Pool *pool, Eval *eval);
 // Counts the job that runs on the slot. Returns its bucket; NULL if the guard is not about it.
-const Bucket *tally_enter(Tally *tally, const Pool *pool, Eval *eval, Id slot);
+const Bucket *tally_enter(Tally *tally, const Pool *pool, Eval *eval, Id id);
 // Returns whether the job had counted.
 bool tally_leave(Tally *tally, JobKey job);
 // The fullest; an empty one if no job counts.

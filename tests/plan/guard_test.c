@@ -55,10 +55,10 @@ TEST(a_bad_guard_says_what_was_expected)
     }
 }
 
-TEST(a_file_reads_the_same_as_windows_saves_it)
+TEST(a_file_reads_the_same_with_any_line_ends)
 {
     const char *path = folder_write(&bench.folder, "a.guards",
-                                    "\xef\xbb\xbf# intent\r\n\r\n\tkeep: never-evict A && \\\r\n"
+                                    "\xef\xbb\xbf# intent\r\r\n\tkeep: never-evict A && \\\r\n"
                                     "# inside\r\n  B  \r\nGuard share b >= 25%%");
     Guards guards = {0};
     must(guards_read(path, &guards, &bench.error));
@@ -250,7 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(every_kind_parses_in_any_letter_case),
         BENCH_TEST(a_bad_guard_says_what_was_expected),
-        BENCH_TEST(a_file_reads_the_same_as_windows_saves_it),
+        BENCH_TEST(a_file_reads_the_same_with_any_line_ends),
         BENCH_TEST(a_bad_file_names_its_line_and_adds_nothing),
         BENCH_TEST(names_stay_distinct),
         BENCH_TEST(the_counter_example_is_a_step_of_the_trace),

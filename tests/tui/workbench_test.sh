@@ -51,7 +51,7 @@ check 'Markdown has tables' ends 3 '^\| CYCLE \| EVICTED \|' -c "$STAGE" -c 'pla
 check 'text stays text in Markdown' ends 0 '"\\<b\\>\\\| \\\[x\\\]\(y\) @<!---->all"' -c 'set NOTE = "<b>| [x](y) @all"' -c 'plan --markdown'
 check 'Markdown is not JSON' ends 2 'plain output' --json plan --markdown
 
-check 'a forecast states its model' ends 0 'Assumed: No job arrives' forecast 1h
+check 'a forecast states its model' ends 0 'Model: No job arrives' forecast 1h
 check 'a forecast compares both futures' ends 0 '"name":"chem","future":"edited".*"name":"chem","future":"unchanged"' --json -c "$QUOTA" -c 'forecast 1h'
 check 'a forecast gives a start time' ends 0 'Job 4.0 starts .*Unchanged, it' -c "$QUOTA" -c 'forecast 1h --job 4.0'
 check 'a running job has none' ends 1 'running already' forecast --job 1.0
