@@ -17,7 +17,9 @@ static const char *format_figure(Arena *arena, double figure, Unit unit)
 {
     if (unit == UNIT_SECONDS)
         return format_duration(arena, (int64_t)figure);
-    return format_amount(arena, figure >= 10 ? round(figure) : round(figure * 10) / 10);
+    return format_amount(arena, figure >= 10    ? round(figure)
+                                : figure >= 0.1 ? round(figure * 10) / 10
+                                                : figure);
 }
 
 const char *format_range(Arena *arena, Range range, Unit unit)
