@@ -82,7 +82,8 @@ static bool copied_attribute(const SlotRecord *record, const StartdPolicy *start
                              Arena *scratch, Value *value)
 {
     const Slot *slot = record->slot;
-    if (slot->activation.as_read || !ids_have(&startd->job_attributes, name))
+    if (!ids_have(&startd->job_attributes, name) ||
+        (slot->activation.as_read && ad_find(slot->ad, name)))
         return false;
     *value = value_undefined();
     if (slot->claim.job != NO_ID) {

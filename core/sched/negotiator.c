@@ -75,13 +75,18 @@ static void give_turn(Rounds *rounds, Member *member, double progress)
     if (!member->submitters.count)
         return;
     double target = fmax(figures->allocated, figures->quota);
-    if (target > member->used)
+    bool below_target = target > member->used;
+    if (below_target)
         target = fmin(member->used + (target - member->used) * progress, target);
     if (!policy->use_slot_weights)
         target = floor(target);
     // The fraction is lost on the way to the pie.
     target = (double)whole_number(
         quotas_enforce(&negotiation->quotas, member->id, member->used, target));
+    // When no group is short of its allocation, HTCondor divides zero by zero for one that is
+    // below its quota, and the group gets no share.
+    if (below_target && isnan(progress))
+        target = 0;
     bool skipped = figures->allocated <= 0 ||
                    (member->used >= figures->allocated && !policy->consider_preemption);
 

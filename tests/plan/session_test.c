@@ -1,6 +1,7 @@
 // Staging, planning, applying and undoing, on recorded pools.
 #include "tests/support/test.h"
 
+#include "core/plan/trace.h"
 #include "tests/support/cases.h"
 #include "tests/support/folder.h"
 
@@ -103,6 +104,21 @@ TEST(a_plan_gives_reasons_and_costs)
     assert_float_equal(made->lost_core_hours, 6 * (double)first->ran / 3600, 0.002);
     assert_string_equal(made->changes.list.at[0].before, "12");
     assert_string_equal(made->changes.list.at[0].origin, "10-site.conf");
+}
+
+// The case's negotiator.log has these limits. It gives the fourth as -nan.
+TEST(groups_get_the_limits_that_the_negotiator_logged)
+{
+    const double logged[] = {7, 7, 5, 0, 7, 7, 5, 7};
+    const Session *session = open_case("gen-4000");
+    Events events = {0};
+    assert_true(trace_record(session->pool, &session->staged, 2, NULL, &events, &bench.error));
+    size_t seen = 0;
+    vec_each(event, &events)
+        if (event->kind == EVENT_GROUP && event->block == BLOCK_NONE && seen++ < COUNT_OF(logged))
+            assert_float_equal(event->limit, logged[seen - 1], 0);
+    assert_int_equal(seen, COUNT_OF(logged));
+    vec_free(&events);
 }
 
 TEST(undo_restores_policy_and_not_jobs)
@@ -251,6 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(a_plan_gives_reasons_and_costs),
+        BENCH_TEST(groups_get_the_limits_that_the_negotiator_logged),
         BENCH_TEST(undo_restores_policy_and_not_jobs),
         BENCH_TEST(a_bad_edit_leaves_the_staged_ones),
         BENCH_TEST(a_later_edit_replaces_an_earlier_unless_it_builds_on_it),
