@@ -134,6 +134,13 @@ static void say_of_pool(Sentences *list, const Pool *pool)
                 "Some machines have more than %d kinds of resource or %d devices; the rest are not "
                 "tracked.",
                 MAX_RESOURCES, MAX_DEVICES);
+    vec_each(slot, &pool->slots)
+        if (slot->kind != SLOT_GONE && slot->kind != SLOT_DYNAMIC &&
+            ad_find(slot->ad, NAME_Offline))
+            say(list, "Offline slots are matched and never woken.");
+    vec_each(machine, &pool->machines)
+        if (machine->drain)
+            say(list, "A machine that has drained stays so.");
     bool parallel = false;
     vec_each(job, &pool->jobs)
         parallel |= job->status == JOB_IDLE && job->universe == UNIVERSE_PARALLEL;

@@ -128,6 +128,10 @@ void startd_request_claim(Engine *engine, const ClaimRequest *request)
 {
     Id id = request->slot;
     const Slot *slot = engine_slot(engine, id);
+    if (slot->kind != SLOT_GONE && field_flag(&engine->eval, slot->ad, NAME_Offline)) {
+        schedd_claim_failed(engine, id, request->claim.job, "the machine is asleep");
+        return;
+    }
     if (slot->kind == SLOT_PARTITIONABLE) {
         claim_part(engine, request);
         return;

@@ -1,5 +1,7 @@
 #include "core/sched/event.h"
 
+#include <math.h>
+
 const char *event_kind_name(EventKind kind)
 {
     static const char *const names[] = {
@@ -48,15 +50,21 @@ void event_explain(const Event *event, Text *text)
     text_add(text, event->detail ? event->detail : usual[event->cause]);
 }
 
+// Shares are fractions, of which the first decimal can matter.
+static double tenths(double amount)
+{
+    return amount > 0 && amount < 0.1 ? round(amount * 1000) / 1000 : round(amount * 10) / 10;
+}
+
 static void describe_group(const Event *event, Text *text)
 {
     text_format(text, "Group %s, round %d: ", event->group, event->round);
     if (event->block)
-        text_format(text, "no turn, with %.4g allocated and %.6g in use", event->allocated,
+        text_format(text, "no turn, with %.6g allocated and %.6g in use", tenths(event->allocated),
                     event->in_use);
     else
         text_format(text, "may reach %.6g, with quota %.6g and %.6g in use", event->limit,
-                    event->quota, event->in_use);
+                    tenths(event->quota), event->in_use);
 }
 
 static void describe_submitter(const Event *event, Text *text)
@@ -65,12 +73,12 @@ static void describe_submitter(const Event *event, Text *text)
     if (event->block == BLOCK_CEILING)
         text_add(text, "no turn, at its ceiling");
     else if (event->block)
-        text_format(text, "no turn, since %.4g is less than any slot", event->limit);
+        text_format(text, "no turn, since %.6g is less than any slot", tenths(event->limit));
     else if (event->limit >= 1e15)
         text_format(text, "may gain any amount, with %.6g in use", event->in_use);
     else
-        text_format(text, "may gain %.6g, with a %.0f%% share and %.6g in use", event->limit,
-                    event->share * 100, event->in_use);
+        text_format(text, "may gain %.6g, with a %.0f%% share and %.6g in use",
+                    tenths(fmax(event->limit, 0)), event->share * 100, event->in_use);
     if (event->detail)
         text_format(text, ", %s", event->detail);
 }
