@@ -25,7 +25,8 @@ C_FILES := $(call find,core views tui tests -name '*.[ch]')
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
 
-.PHONY: all deps run test test-programs lint lint-format lint-layers lint-tidy format screenshots clean FORCE
+.PHONY: all deps run bench test test-programs lint lint-format lint-layers lint-python lint-tidy \
+	format screenshots clean FORCE
 .SECONDARY:
 
 all:
@@ -44,14 +45,22 @@ test:
 
 test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(BUILD)/cases
 
+# BENCH passes options on: make bench BENCH="--seed 7 site"
+bench:
+	@$(MAKE) --no-print-directory -j$(JOBS) $(BUILD)/eyrie $(BUILD)/measure $(BUILD)/cases
+	@PYTHONPATH=tools/cases tools/bench/bench --build $(BUILD) $(BENCH)
+
 lint:
-	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-layers lint-tidy
+	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-layers lint-python lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-layers:
 	@tools/check-layers
+
+lint-python:
+	@tools/lint-python
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
@@ -64,7 +73,9 @@ screenshots: all
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/eyrie: $(call objects,obj,$(MAIN) $(SOURCES)) $(BUILD)/embedded.o
+$(BUILD)/eyrie: $(call objects,obj,$(MAIN))
+$(BUILD)/measure: $(call objects,obj,tests/bench/measure.c)
+$(BUILD)/eyrie $(BUILD)/measure: $(call objects,obj,$(SOURCES)) $(BUILD)/embedded.o
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) -o $@ $^ $(LIBS)
 

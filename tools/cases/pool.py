@@ -34,8 +34,8 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def wait_for(what: str, done: Callable[[], object], pause: float = 1) -> None:
-    deadline = time.monotonic() + 60
+def wait_for(what: str, done: Callable[[], object], pause: float = 1, seconds: float = 60) -> None:
+    deadline = time.monotonic() + seconds
     while not done():
         if time.monotonic() > deadline:
             raise OutOfStep(f"timed out waiting for {what}")
@@ -71,8 +71,9 @@ class Log:
 class Pool:
     """Each host is a folder under `scratch`. Every daemon binds 127.0.0.1 alone."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, patience: float = 90) -> None:
         self.scratch = scratch
+        self.patience = patience  # seconds that a tool or a cycle may take
         self.port = free_port()
         self.sbin = program("condor_negotiator").parent
         self.daemons: dict[tuple[str, str], subprocess.Popen[bytes]] = {}
@@ -138,7 +139,7 @@ class Pool:
         identity = {"_CONDOR_SEC_CLAIMTOBE_USER": user} if user else {}
         environment = self.environment(host) | identity
         run = subprocess.run(
-            args, env=environment, cwd=self.scratch, capture_output=True, text=True, timeout=90, check=False
+            args, env=environment, cwd=self.scratch, capture_output=True, text=True, timeout=self.patience, check=False
         )
         if run.returncode:
             raise ToolFailed((run.stderr or run.stdout).strip())
@@ -160,7 +161,7 @@ class Pool:
             log += self.negotiator_log.new_text()
             return CYCLE_END in log
 
-        wait_for("a negotiation cycle", finished, pause=0.1)
+        wait_for("a negotiation cycle", finished, pause=0.1, seconds=self.patience)
         if log.find("Got SIGHUP") > log.find(CYCLE_START):
             raise OutOfStep("the negotiator began a cycle before it read its config")
         return log

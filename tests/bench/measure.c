@@ -1,0 +1,119 @@
+// measure POOL: times eyrie's core on a pool from tools/bench, and prints one JSON object.
+#include <jansson.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "core/plan/why.h"
+#include "core/source/session.h"
+
+typedef struct {
+    json_int_t matches;
+    json_t *gained,
+        *lost; // preemptions, by the group that gains the slot and the one that loses it
+} Matches;
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void note_since(json_t *figures, const char *name, clockid_t clock, double start)
+{
+    json_object_set_new(figures, name, json_real(seconds_on(clock) - start));
+}
+
+static void count_one(json_t *counts, const char *group)
+{
+    json_object_set_new(counts, group,
+                        json_integer(json_integer_value(json_object_get(counts, group)) + 1));
+}
+
+static void count_match(void *context, const Event *event, Engine *engine)
+{
+    (void)engine;
+    Matches *matches = context;
+    matches->matches += event->kind == EVENT_MATCH;
+    if (event->kind == EVENT_MATCH && event->other_group) {
+        count_one(matches->gained, event->group);
+        count_one(matches->lost, event->other_group);
+    }
+}
+
+// The schedds' and startds' part is timed too, although the negotiator's figure lacks it.
+static void measure_cycle(const Pool *loaded, json_t *figures)
+{
+    Matches matches = {0, json_object(), json_object()};
+    Pool *pool = pool_fork(loaded);
+    double start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    Engine *engine = engine_create(pool, &(EngineOptions){count_match, &matches, .still = true});
+    engine_cycle(engine, 0);
+    engine_free(engine);
+    note_since(figures, "cycle", CLOCK_PROCESS_CPUTIME_ID, start);
+    pool_free(pool);
+    json_object_set_new(figures, "matches", json_integer(matches.matches));
+    json_object_set_new(figures, "gained", matches.gained);
+    json_object_set_new(figures, "lost", matches.lost);
+}
+
+static bool measure_plan(Session *session, const char *name, const char *knob, const char *value,
+                         json_t *figures, Error *error)
+{
+    double start = seconds_on(CLOCK_MONOTONIC);
+    bool ok = session_stage(session, &(Edit){EDIT_SET, NULL, knob, .text = value}, error) &&
+              session_plan(session, PLAN_DEFAULT_CYCLES, NULL, error);
+    note_since(figures, name, CLOCK_MONOTONIC, start);
+    return ok;
+}
+
+// Of the job that was queued last.
+static bool measure_why(const Pool *pool, json_t *figures, Error *error)
+{
+    JobKey job = pool_job_key(pool, (Id)pool->jobs.count - 1);
+    double start = seconds_on(CLOCK_MONOTONIC);
+    Why *why = why_job(&(WhyQuestion){pool, .max_cycles = PLAN_DEFAULT_CYCLES}, job, error);
+    note_since(figures, "why", CLOCK_MONOTONIC, start);
+    json_object_set_new(figures, "why_job", json_sprintf("%d.%d", job.cluster, job.proc));
+    why_free(why);
+    return why != NULL;
+}
+
+static bool measure(const char *folder, bool whole, json_t *figures, Error *error)
+{
+    double start = seconds_on(CLOCK_MONOTONIC);
+    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder}, NULL, error);
+    if (!session)
+        return false;
+    note_since(figures, "load", CLOCK_MONOTONIC, start);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    json_object_set_new(figures, "load_mib", json_real((double)usage.ru_maxrss / 1024));
+    measure_cycle(session->pool, figures);
+    bool ok =
+        !whole ||
+        (measure_why(session->pool, figures, error) &&
+         measure_plan(session, "plan", "GROUP_QUOTA_DYNAMIC_physics", "0.30", figures, error) &&
+         measure_plan(session, "replan", "GROUP_QUOTA_DYNAMIC_bio", "0.35", figures, error));
+    session_close(session);
+    return ok;
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        fputs("usage: measure SNAPSHOT [--plans]\n", stderr);
+        return 2;
+    }
+    Error error = {0};
+    json_t *figures = json_object();
+    bool ok = measure(words[1], count > 2, figures, &error);
+    if (ok)
+        json_dumpf(figures, stdout, JSON_REAL_PRECISION(4));
+    else
+        fprintf(stderr, "measure: %s\n", error.cause);
+    json_decref(figures);
+    error_clear(&error);
+    return !ok;
+}

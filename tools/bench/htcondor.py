@@ -1,0 +1,107 @@
+"""Times HTCondor's own tools and negotiator on a synthetic pool. The daemons run on loopback."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from pool import MAIN_SCHEDD, MANAGER, Pool, wait_for
+from synthetic import group_of
+
+Figures = dict[str, Any]
+
+MANAGER_CONFIG = """
+CLASSAD_LIFETIME = 86400
+NEGOTIATOR_TIMEOUT = 600
+QUERY_TIMEOUT = 600
+CONDOR_FSYNC = false
+NEGOTIATOR_INTERVAL = 40
+NEGOTIATOR_CYCLE_DELAY = 40
+NEGOTIATOR_DEBUG = D_MATCH
+"""
+SCHEDD_CONFIG = """
+MAX_JOBS_PER_OWNER = 10000000
+MAX_JOBS_RUNNING = 10000000
+CONDOR_FSYNC = false
+SCHEDD_INTERVAL = 60
+SCHEDD_SEND_RESCHEDULE = false
+SCHEDD_DEBUG =
+"""
+
+
+def timed(*command: str | Path) -> tuple[float, float]:
+    """The seconds that a command takes, and its peak memory in MiB."""
+    start = time.monotonic()
+    environment = os.environ | {"CONDOR_CONFIG": "ONLY_ENV"}
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return time.monotonic() - start, usage.ru_maxrss / 1024
+
+
+def time_tools(snapshot: Path, job: str | None) -> Figures:
+    slots, jobs = snapshot / "slots.ads", snapshot / "jobs.ads"
+    status, queue = timed("condor_status", "-ads", slots), timed("condor_q", "-allusers", "-jobads", jobs)
+    figures = {"load": status[0] + queue[0], "load_mib": status[1] + queue[1]}
+    if job:
+        figures["why"] = timed("condor_q", "-better-analyze", job, "-jobads", jobs, "-slotads", slots)[0]
+    return figures
+
+
+def queue_jobs(pool: Pool, folder: Path) -> None:
+    pool.start(MAIN_SCHEDD, "schedd")
+    wait_for("the schedd", lambda: pool.tool(MANAGER, "condor_status", "-schedd", "-af", "Name"))
+    idle = 0
+    for file in sorted(folder.glob("setup/waiting/*.sub")):
+        pool.tool(MAIN_SCHEDD, "condor_submit", str(file), user=file.stem.split("-")[1])
+        idle += int(file.read_text().split()[-1])
+
+    def advertised() -> int:
+        return sum(map(int, pool.tool(MANAGER, "condor_status", "-submitters", "-af", "IdleJobs").split()))
+
+    wait_for("submitter ads", lambda: advertised() == idle, seconds=600)
+
+
+def run_cycle(pool: Pool, folder: Path) -> Figures:
+    policy = (folder / "snapshot/config/negotiator.conf").read_text()
+    pool.config_file(MANAGER, "10-site.conf").write_text(policy + MANAGER_CONFIG)
+    pool.config_file(MAIN_SCHEDD, "10-site.conf").write_text(SCHEDD_CONFIG)
+    pool.start(MANAGER, "collector")
+    time.sleep(2)
+
+    def set_priorities() -> None:
+        for line in (folder / "setup/commands").read_text().splitlines():
+            pool.tool(MANAGER, *line.split())
+
+    pool.negotiate(then=set_priorities)
+    slots = str(folder / "snapshot/slots.ads")
+    pool.tool(MANAGER, "condor_advertise", "-tcp", "-multiple", "-fake-private-ad", "UPDATE_STARTD_AD", slots)
+    pool.negotiate(then=lambda: time.sleep(10))  # with no jobs yet, this cycle sets the quotas
+    queue_jobs(pool, folder)
+    busy = str(folder / "setup/busy-submitters.ads")
+    pool.tool(MANAGER, "condor_advertise", "-tcp", "-multiple", "UPDATE_SUBMITTOR_AD", busy)
+    pool.negotiate(then=lambda: time.sleep(15))
+    cpu_time = pool.tool(MANAGER, "condor_status", "-negotiator", "-af", "LastNegotiationCyclePhase4CpuTime0")
+    matches = re.findall(r"Matched \S+ (\S+) .* preempting (\S+)", pool.log(MANAGER, "MatchLog").new_text())
+    preemptions = [(gainer, loser) for gainer, loser in matches if loser != "none"]
+    return {
+        "cycle": float(cpu_time),
+        "matches": len(matches),
+        "gained": Counter(group_of(gainer) for gainer, _ in preemptions),
+        "lost": Counter(group_of(loser) for _, loser in preemptions),
+    }
+
+
+def time_negotiator(folder: Path) -> Figures:
+    """The CPU time that one cycle spends matching, and what it decided."""
+    with tempfile.TemporaryDirectory(prefix="pool", ignore_cleanup_errors=True) as scratch:
+        pool = Pool(Path(scratch), patience=4 * 3600)
+        try:
+            return run_cycle(pool, folder)
+        finally:
+            pool.close()
