@@ -148,9 +148,7 @@ def describe(source):
     my = read_ad("my.ads", f"Recorded = {source}")
     try:
         value = classad2.ExprTree("Recorded").eval(my, read_ad("target.ads"))
-        is_time = classad2.ExprTree("isRelTime(Recorded)").eval(
-            my, read_ad("target.ads")
-        )
+        is_time = classad2.ExprTree("isRelTime(Recorded)").eval(my, read_ad("target.ads"))
     except classad2.ClassAdException:
         value, is_time = classad2.Value.Error, False
     names = {bool: "boolean", int: "integer", float: "real", str: "string"}
