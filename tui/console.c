@@ -193,7 +193,7 @@ static void loop(Console *console)
             return;
         if (!waiting)
             console_paint(console);
-        bool busy = waiting || worker_task(console->worker).label || !console_frame(console)->page;
+        bool busy = waiting || worker_task(console->worker).label;
         alive = terminal_wait(worker_descriptor(console->worker), !waiting,
                               busy ? BUSY_REPAINT : IDLE_REPAINT);
     }

@@ -54,7 +54,7 @@ static void keep_widths(Table *table, const Table *old)
     for (size_t i = 0; table->type == old->type && i < table->shown.count && i < old->shown.count;
          i++)
         if (!strcmp(table->shown.at[i].column.key, old->shown.at[i].column.key))
-            table->shown.at[i].width = old->shown.at[i].width;
+            table->shown.at[i].earlier = old->shown.at[i].width;
 }
 
 void frame_set_page(Frame *frame, Page *page)

@@ -47,7 +47,8 @@ static int natural_width(const Grid *grid, size_t index)
     int title = glyphs_width(title_of(grid->table, &shown->column, grid->arena));
     if (!shown->width && shown->column.standing != ESSENTIAL)
         return 0;
-    return title > shown->width ? title : shown->width;
+    int width = shown->earlier > shown->width ? shown->earlier : shown->width;
+    return title > width ? title : width;
 }
 
 static int snug_width(const Grid *grid, size_t index)
@@ -105,6 +106,11 @@ static void squeeze(Grid *grid, int width)
     }
 }
 
+static int widest_chart(const Column *column)
+{
+    return column->snug ? column->snug : WIDEST_CHART;
+}
+
 // Text that was cut shares what is spare; charts share what is left after that.
 static void spread(Grid *grid, int width, bool charts)
 {
@@ -114,7 +120,7 @@ static void spread(Grid *grid, int width, bool charts)
         if (grid->widths[i] && charts == (grid->table->shown.at[i].column.format == FORMAT_CHART))
             most[i] = !charts                   ? natural_width(grid, i)
                       : width == GRID_UNBOUNDED ? PLAIN_CHART
-                                                : WIDEST_CHART;
+                                                : widest_chart(&grid->table->shown.at[i].column);
     while (step) {
         step = 0;
         for (size_t i = 0; i < count; i++)

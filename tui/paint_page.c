@@ -83,9 +83,10 @@ static Shares share_lines(Console *console, int width, int height)
     while (lines_taken(&shares) > height)
         shorten(&shares);
     vec_each(share, &shares) {
-        int spare = height - lines_taken(&shares) - 1;
-        if (share->part->optional && !share->height && spare > SHORTEST_TABLE)
-            share->height = share->wanted < spare ? share->wanted : spare;
+        int spare = height - lines_taken(&shares) - !share->height;
+        if (share->height ? !share->fixed : share->part->optional && spare > SHORTEST_TABLE)
+            share->height =
+                share->wanted < share->height + spare ? share->wanted : share->height + spare;
     }
     return shares;
 }

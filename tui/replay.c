@@ -36,8 +36,9 @@ void replay_step(Replay *replay, Session *session, Progress *progress, Line *rep
         plan_cycle_free(cycle);
     }
     vec_free(&cycles);
+    replay->played++;
     line_format(report, ROLE_TEXT, "Applied. Cycle %zu of %zu: %zu evicted and %zu started%s",
-                ++replay->played, replay->expected.count, replay->evicted, replay->started,
+                replay->played, replay->expected.count, replay->evicted, replay->started,
                 replay_is_playing(replay) ? " so far" : "");
     line_add(report, replay->differs ? ROLE_BAD : ROLE_GOOD,
              replay->differs ? ", NOT as planned." : ", as planned.");

@@ -180,7 +180,7 @@ static const Column batch_columns[] = {
     {"memory", "MEMORY", EXTRA, FORMAT_MEMORY, .attribute = NAME_RequestMemory},
     {"gpus", "GPUS", EXTRA, FORMAT_SPARSE, .value = gpus_value},
     {"age", "AGE", EXTRA, FORMAT_DURATION, .value = age_value},
-    {"progress", "RUNNING", EXTRA, FORMAT_CHART, .show = show_progress},
+    {"progress", "RUNNING", EXTRA, FORMAT_CHART, .show = show_progress, .snug = 20},
     {"reason", "WAITING BECAUSE", ESSENTIAL, FORMAT_TEXT, .value = reason_value, .snug = 32},
 };
 

@@ -93,7 +93,7 @@ static const Column columns[] = {
     {"machine", "MACHINE", HIDDEN, FORMAT_HOST, FIELD(LimitRow, machine)},
     {"size", "SIZE", ESSENTIAL, FORMAT_AMOUNT, FIELD(LimitRow, size), .show = show_size},
     {"in_use", "IN USE", ESSENTIAL, FORMAT_AMOUNT, FIELD(LimitRow, in_use)},
-    {"use", "", USEFUL, FORMAT_CHART, .show = show_use},
+    {"use", "", USEFUL, FORMAT_CHART, .show = show_use, .snug = 40},
     {"running", "RUN", EXTRA, FORMAT_SPARSE, FIELD(LimitRow, running), .role = ROLE_GOOD},
     {"idle", "IDLE", EXTRA, FORMAT_SPARSE, FIELD(LimitRow, idle), .role = ROLE_WARNING},
     {"holders", "HELD BY", ESSENTIAL, FORMAT_TEXT, FIELD(LimitRow, holders), .snug = 18},

@@ -216,7 +216,7 @@ void plan_add_assumptions(Page *page, const Strings *assumptions)
         } else {
             Line *line = i ? page_more(page) : page_text(page);
             line_add(line, ROLE_WARNING, "Assumed: ");
-            line_add(line, ROLE_MUTED, sentence);
+            line_add(line, ROLE_TEXT, sentence);
         }
     }
 }

@@ -72,7 +72,7 @@ static const Column columns[] = {
      .snug = 14},
     {"default", "DEFAULT", EXTRA, FORMAT_TEXT, FIELD(KnobRow, fallback), .role = ROLE_MUTED,
      .snug = 12},
-    {"help", "MEANING", EXTRA, FORMAT_TEXT, FIELD(KnobRow, help), .role = ROLE_MUTED, .snug = 50},
+    {"help", "MEANING", EXTRA, FORMAT_TEXT, FIELD(KnobRow, help), .role = ROLE_MUTED, .snug = 90},
 };
 
 static const char *command(const Cell *cell, Action action)
@@ -88,8 +88,9 @@ static const char *note(const Cell *cell)
     const KnobRow *row = cell->data;
     if (!row->help)
         return "No daemon's scheduling reads this itself.";
-    return arena_format(cell->arena, "%s (default: %s)", row->help,
-                        row->fallback ? row->fallback : "none");
+    return arena_format(cell->arena, "%s Default: %s.%s%s", row->help,
+                        row->fallback ? row->fallback : "none", row->set ? " Set in " : "",
+                        row->set ? row->origin : "");
 }
 
 static const RowType knob_rows = {"knob", COLUMNS(columns), .command = command, .note = note};
@@ -175,7 +176,7 @@ static void add_knob(Survey *survey, const Site *site, const char *name, Map *se
     }
     KnobRow *shared = entry->pointer;
     if (hash_text(0, shared->source) != hash_text(0, row.source))
-        shared->origin = "each host's";
+        shared->origin = "several files";
     vec_each(host, &site->hosts)
         vec_push(&shared->hosts, *host);
 }

@@ -257,7 +257,7 @@ static const Column columns[] = {
     {"schedd", "SCHEDD", HIDDEN, FORMAT_HOST, .value = schedd_value},
     {"run_time", "RAN", EXTRA, FORMAT_DURATION, .value = run_time_value},
     {"leaving", "LEAVING", EXTRA, FORMAT_TEXT, .value = leaving_value, .role = ROLE_WARNING},
-    {"load", "CORES IN USE", EXTRA, FORMAT_CHART, .show = show_load},
+    {"load", "CORES IN USE", EXTRA, FORMAT_CHART, .show = show_load, .snug = 24},
 };
 
 static const Record *record(const Cell *cell)

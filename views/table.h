@@ -78,7 +78,9 @@ typedef struct {
     Value (*value)(const Cell *cell);
     void (*show)(const Cell *cell, Line *line); // in place of the formatted value
     Role role;
-    int snug; // the width that long text asks for before another column gives way; 0 for the usual
+    // The width that long text asks for before another column gives way, or the most that a chart
+    // takes; 0 for the usual.
+    int snug;
 } Column;
 
 // A NULL string or a NAN is undefined.
@@ -107,7 +109,8 @@ typedef struct {
 
 typedef struct {
     Column column;
-    int width; // of the widest cell that has been seen
+    int width;   // of the widest cell that has been seen
+    int earlier; // the width on the page before
 } Shown;
 
 struct Table {
