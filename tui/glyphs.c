@@ -30,7 +30,7 @@ void glyphs_use_colour(bool colour)
     coloured = colour;
 }
 
-// An invalid byte stands alone, as WEOF.
+// An invalid byte stands alone, as a control.
 static size_t decode(const char *text, wchar_t *glyph)
 {
     *glyph = (unsigned char)*text;
@@ -39,14 +39,14 @@ static size_t decode(const char *text, wchar_t *glyph)
     size_t length = mbrtowc(glyph, text, MB_CUR_MAX, &(mbstate_t){0});
     if (length <= MB_CUR_MAX)
         return length;
-    *glyph = (wchar_t)WEOF;
+    *glyph = 0;
     return 1;
 }
 
 static bool is_dangerous(wchar_t c)
 {
-    return c == (wchar_t)WEOF || c < ' ' || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e ||
-           c == 0x200f || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return c < ' ' || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
+           (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
 // What stands for the glyph, or NULL if it may stay.

@@ -110,7 +110,9 @@ void terminal_stop(void)
 
 void terminal_capture_mouse(bool capture)
 {
-    mousemask(capture ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+    // Without the release, curses drops a press that it closely follows.
+    mmask_t events = BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED;
+    mousemask(capture ? events : 0, NULL);
 }
 
 // Lets a signal that is kept for terminal_wait have its usual effect.
@@ -164,15 +166,17 @@ bool terminal_wait(int descriptor, bool for_keys, int milliseconds)
     return !terminal.ending_signal && !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
+// One key code can stand for several events, such as a quick press and its release.
 static Input mouse_input(void)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (Input){0};
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return (Input){INPUT_WHEEL, .y = event.bstate & BUTTON4_PRESSED ? -1 : 1};
-    return (Input){event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : INPUT_NONE, .x = event.x,
-                   .y = event.y};
+    Input input = {0};
+    for (MEVENT event; getmouse(&event) == OK;) {
+        if (event.bstate & BUTTON1_PRESSED)
+            return (Input){INPUT_CLICK, .x = event.x, .y = event.y};
+        if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+            input = (Input){INPUT_WHEEL, .y = input.y + (event.bstate & BUTTON4_PRESSED ? -1 : 1)};
+    }
+    return input;
 }
 
 static Input function_key(int code)

@@ -29,7 +29,7 @@ typedef enum { INPUT_NONE, INPUT_KEY, INPUT_PASTE, INPUT_CLICK, INPUT_WHEEL } In
 typedef struct {
     InputKind kind;
     int key;
-    int x, y;          // of a click; the wheel's `y` is -1 or 1
+    int x, y;          // of a click; the wheel's `y` is its notches, downwards
     const char *paste; // lasts until the next read; NULL if it was too long
 } Input;
 

@@ -6,9 +6,9 @@ POOL='--scenario tests/screens/pool --paused'
 
 # The row that is selected, by its place in the hint line.
 at_row() { shows " $1/[0-9]+\$"; }
-mouse() { term send-keys -H 1b 5b 4d $(printf '%x ' $(($1 + 32)) $(($2 + 32)) $(($3 + 32))); }
-click() { mouse 0 "$1" "$2" && mouse 3 "$1" "$2"; }
-wheel_down() { mouse 65 5 7; }
+report() { printf '1b 5b 4d %x %x %x ' $(($1 + 32)) $(($2 + 32)) $(($3 + 32)); }
+click() { keys -H $(report 0 "$1" "$2" && report 3 "$1" "$2"); }
+wheel_down() { keys -H $(report 65 5 7 && report 65 5 7); }
 first_row_is() { screen | sed -n 5p | grep -qE -- "$1"; }
 
 drills_down_and_back() {
@@ -73,7 +73,7 @@ suggests() {
 
 uses_the_mouse() {
     click 11 2 && shows '\[2 Slots\]' && shows KIND && click 5 8 && at_row 4 &&
-        wheel_down && at_row 7 && click 3 4 && shows 'SLOT▲'
+        wheel_down && at_row 10 && click 3 4 && shows 'SLOT▲'
 }
 
 steps_both_ways() {

@@ -39,7 +39,7 @@ TEST(a_quoted_word_comes_back_whole)
 
 TEST(controls_marks_and_invalid_bytes_are_replaced)
 {
-    assert_string_equal(glyphs_clean(&arena, "a\033[2J\177\302\233\342\200\256\377\303"),
+    assert_string_equal(glyphs_clean(&arena, "a\033[2J\177\302\233\342\200\217\377\303"),
                         "a?[2J?????");
     assert_string_equal(glyphs_clean(&arena, "é\t日本"), "é 日本");
 }
