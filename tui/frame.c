@@ -33,7 +33,8 @@ Cursor *frame_cursor(Frame *frame)
 // The row stays on the same line of the screen, wherever it now is in the table.
 static void follow_row(Cursor *cursor, const Table *table)
 {
-    size_t count = table->rows.count, line = cursor->row - cursor->top;
+    size_t count = table->rows.count,
+           line = cursor->placed ? cursor->row - cursor->top : cursor->row;
     bool moved = cursor->row >= count || table->rows.at[cursor->row].key != cursor->key;
     for (size_t i = 0; cursor->placed && moved && i < count; i++) {
         if (table->rows.at[i].key == cursor->key) {
@@ -65,6 +66,8 @@ void frame_set_page(Frame *frame, Page *page)
             frame->side_part = 0;
         if (frame->side_part)
             follow_row(&frame->side_cursor, &page->parts.at[frame->side_part - 1]->table);
+        if (!frame->cursor.placed)
+            frame->cursor.row = page->first_row;
         follow_row(&frame->cursor, page->table);
         if (frame->page && !page->query.view->previews && page->model != frame->page->model)
             keep_widths(page->table, frame->page->table);

@@ -158,7 +158,7 @@ static void show_decision(const Cell *cell, Line *line)
     {"job", job_title, standing, FORMAT_TEXT, .value = job_value, .role = (job_role)}, \
     {"schedd", "SCHEDD", HIDDEN, FORMAT_HOST, EVENT(job.schedd)}, \
     {"submitter", "USER", standing, FORMAT_USER, EVENT(submitter), .show = show_user}, \
-    {"group", "GROUP", (standing) == HIDDEN ? HIDDEN : EXTRA, FORMAT_TEXT, EVENT(group)}, \
+    {"group", "GROUP", (standing) == HIDDEN ? HIDDEN : EXTRA, FORMAT_GROUP, EVENT(group)}, \
     {"slot", "SLOT", standing, FORMAT_HOST, .value = slot_value}, \
     {"machine", "MACHINE", HIDDEN, FORMAT_HOST, EVENT(slot.machine)}, \
     {"cores", "CORES", HIDDEN, FORMAT_AMOUNT, EVENT(cores)}
@@ -313,8 +313,9 @@ Page *events_page_of_cycles(Desk *desk, const Query *query, const PlanCycles *cy
                 format_count(arena, cycles->count, "cycle"), started, evicted,
                 format_clock(arena, table->pool->now));
     if (query->medium == MEDIUM_JSON)
-        page->document = json_pack("{sI so}", "now", (json_int_t)table->pool->now, "cycles",
-                                   events_cycles_json(query, cycles->at, cycles->count));
+        page->document =
+            json_pack("{sI so}", "now", (json_int_t)table->pool->now, "cycles",
+                      events_cycles_json(query, cycles->at, cycles->at ? cycles->count : 0));
     return page;
 }
 

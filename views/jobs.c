@@ -138,7 +138,7 @@ static const Column job_columns[] = {
     {"batch", "BATCH", EXTRA, FORMAT_TEXT, .attribute = NAME_JobBatchName, .snug = 14},
     {"owner", "OWNER", ESSENTIAL, FORMAT_TEXT, .attribute = NAME_Owner},
     {"submitter", "SUBMITTER", HIDDEN, FORMAT_USER, .value = submitter_value},
-    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
+    {"group", "GROUP", EXTRA, FORMAT_GROUP, .value = group_value, .role = ROLE_MUTED},
     {"status", "STATUS", ESSENTIAL, FORMAT_TEXT, .value = status_value, .show = show_status},
     {"cpus", "CPUS", USEFUL, FORMAT_AMOUNT, .attribute = NAME_RequestCpus},
     {"memory", "MEMORY", EXTRA, FORMAT_MEMORY, .attribute = NAME_RequestMemory},
@@ -172,7 +172,7 @@ static const Column batch_columns[] = {
     {"batch", "BATCH", USEFUL, FORMAT_TEXT, .attribute = NAME_JobBatchName, .snug = 14},
     {"owner", "OWNER", ESSENTIAL, FORMAT_TEXT, .attribute = NAME_Owner},
     {"submitter", "SUBMITTER", HIDDEN, FORMAT_USER, .value = submitter_value},
-    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
+    {"group", "GROUP", EXTRA, FORMAT_GROUP, .value = group_value, .role = ROLE_MUTED},
     {"running", "RUN", ESSENTIAL, FORMAT_SPARSE, FIELD(Batch, running), .role = ROLE_GOOD},
     {"idle", "IDLE", ESSENTIAL, FORMAT_SPARSE, FIELD(Batch, idle), .role = ROLE_WARNING},
     {"held", "HELD", USEFUL, FORMAT_SPARSE, FIELD(Batch, held), .role = ROLE_BAD},
@@ -195,7 +195,8 @@ static const char *job_command(const Cell *cell, Action action)
         return command_where(cell->arena, "slots", "name", slot_value(cell).string);
     if (action != ACTION_OPEN && action != ACTION_AD && action != ACTION_WHY)
         return NULL;
-    const Job *job = action == ACTION_WHY && waiting_job(cell) ? waiting_job(cell) : job_of(cell);
+    const Job *job = job_of(cell), *waiting = waiting_job(cell);
+    job = action == ACTION_WHY && waiting ? waiting : job;
     return arena_format(
         cell->arena, "%s %s", action == ACTION_WHY ? "why" : "ad",
         job_key_word(cell->pool, pool_job_key(cell->pool, id_of(cell, job)), cell->arena));
@@ -235,8 +236,8 @@ static void batch_add(Batch *batch, const Job *job)
                       job->status == JOB_TRANSFERRING;
     batch->idle += job->status == JOB_IDLE;
     batch->held += job->status == JOB_HELD;
-    if ((job->status == JOB_IDLE && batch->idle == 1) ||
-        (job->status == JOB_HELD && !batch->waiting))
+    // The first idle job may be about to start; the last tells what holds the batch back.
+    if (job->status == JOB_IDLE || (job->status == JOB_HELD && !batch->waiting))
         batch->waiting = job;
 }
 
@@ -263,12 +264,12 @@ static void fold(Page *page)
     Map by_cluster = {0}, by_name = {0};
     Cell cell = cell_open(jobs);
     for (size_t i = 0; i < jobs->rows.count; i++) {
-        const Job *job = jobs->rows.at[i].data;
+        cell_seek(&cell, i);
+        const Job *job = cell.data;
         uint64_t owner = hash_mix(job->schedd, job->account),
                  key = hash_mix(owner, (uint32_t)job->cluster);
         MapEntry *cluster = map_insert(&by_cluster, key, NULL);
         if (!cluster->pointer) {
-            cell_seek(&cell, i);
             const char *name = value_string_or(cell_attribute(&cell, NAME_JobBatchName), NULL);
             MapEntry *batch =
                 map_insert(&by_name, name ? hash_mix(owner, hash_string(name)) : key, NULL);
@@ -301,7 +302,8 @@ static bool build(Page *page, Desk *desk, Error *error)
     // A very large pool gets its reasons from the next cycle alone, for speed.
     enum { MOST_JOBS_PLANNED_FOR = 50000 };
     int cycles = model->pool->jobs.count > MOST_JOBS_PLANNED_FOR ? 1 : PLAN_DEFAULT_CYCLES;
-    WhyQuestion question = {model->pool, &desk->session->staged, cycles, .progress = desk->progress};
+    WhyQuestion question = {model->pool, &desk->session->staged, cycles,
+                            .progress = desk->progress};
     if (!model->reasons && !(model->reasons = why_all(&question, error)))
         return false;
     Table *table = &page_table(page, &job_rows)->table;

@@ -35,6 +35,7 @@ typedef struct {
     json_t *document;      // if set, the page's JSON; else that is the rows of `table`
     bool failed_check;     // it shows a broken guard, or the like: scripts end with status 3
     const char *follow_up; // the command that shows how that came about, or NULL
+    size_t first_row;      // where the console's selection starts
     Arena arena;
 } Page;
 

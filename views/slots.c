@@ -252,7 +252,7 @@ static const Column columns[] = {
      .snug = 10},
     {"submitter", "USER", ESSENTIAL, FORMAT_USER, .value = submitter_value, .show = show_user,
      .snug = 12},
-    {"group", "GROUP", EXTRA, FORMAT_TEXT, .value = group_value, .role = ROLE_MUTED},
+    {"group", "GROUP", EXTRA, FORMAT_GROUP, .value = group_value, .role = ROLE_MUTED},
     {"job", "JOB", USEFUL, FORMAT_TEXT, .value = job_value},
     {"schedd", "SCHEDD", HIDDEN, FORMAT_HOST, .value = schedd_value},
     {"run_time", "RAN", EXTRA, FORMAT_DURATION, .value = run_time_value},

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "core/classad/value_json.h"
+#include "core/pool/policy.h"
 #include "views/format.h"
 
 uint32_t table_add(Table *table, Row row)
@@ -98,6 +99,9 @@ static const char *formatted(Arena *arena, Value value, Format format)
         return format_host(arena, value.string);
     if (value.type == VALUE_STRING && format == FORMAT_USER)
         return format_user(arena, value.string);
+    if (value.type == VALUE_STRING && format == FORMAT_GROUP &&
+        !strcmp(value.string, ROOT_GROUP_NAME))
+        return "";
     if (format == FORMAT_TEXT || !value_to_number(value, &number))
         return format_value(arena, value);
     switch (format) {

@@ -43,6 +43,7 @@ typedef struct {
 typedef enum {
     FORMAT_TEXT,
     FORMAT_HOST,
+    FORMAT_GROUP, // blank for no group
     FORMAT_USER,
     FORMAT_CLOCK,
     FORMAT_CHART, // has no value, and takes the width that is left
@@ -73,8 +74,8 @@ typedef struct {
     Standing standing;
     Format format;
     FieldType field_type;
-    size_t field_offset;
     Name attribute;
+    size_t field_offset;
     Value (*value)(const Cell *cell);
     void (*show)(const Cell *cell, Line *line); // in place of the formatted value
     Role role;

@@ -35,7 +35,7 @@ static void show_use(const Cell *cell, Line *line)
 
 static const Column columns[] = {
     {"submitter", "USER", ESSENTIAL, FORMAT_USER, FIELD(UserRow, account.name)},
-    {"group", "GROUP", EXTRA, FORMAT_TEXT, FIELD(UserRow, group), .role = ROLE_MUTED},
+    {"group", "GROUP", EXTRA, FORMAT_GROUP, FIELD(UserRow, group), .role = ROLE_MUTED},
     {"priority", "PRIORITY", ESSENTIAL, FORMAT_AMOUNT, FIELD(UserRow, figures.priority)},
     {"real_priority", "REAL", EXTRA, FORMAT_AMOUNT, FIELD(UserRow, account.real_priority)},
     {"factor", "FACTOR", ESSENTIAL, FORMAT_AMOUNT, FIELD(UserRow, figures.factor),

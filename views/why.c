@@ -63,6 +63,8 @@ static void add_funnel(Page *page, const Why *why)
     vec_each(step, &why->funnel) {
         StepRow row = {step->stage, page_string(page, step->test), step->dropped,
                        step->left,  why->funnel.at[0].left,        step->binds};
+        if (step->binds)
+            page->first_row = part->table.rows.count;
         table_add(&part->table,
                   (Row){.key = part->table.rows.count, .data = page_keep(page, &row)});
     }

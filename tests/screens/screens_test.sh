@@ -16,6 +16,7 @@ tour() {
     keys m && expect pool-by-load
     keys 2 && expect slots
     keys 3 && expect jobs
+    keys j j j w && expect why
     keys 4 && expect groups
     keys 5 && expect users
     keys 6 && expect limits
