@@ -28,6 +28,7 @@ static const Wish wishes[] = {
     {"per-user-static", .net = "3: +1"},
     {"per-user-pslot", .net = "2: +1, 3: +3"},
     {"profiles-static", "1: +2, 2: +4", .most = {1, 2}},
+    {"profiles-static-running", "2: +1, 3: +4", .most = {0, 1, 2}},
     {"profiles-pslot", "1: +2, 2: +4, 3: +2", .most = {1, 2}},
     {"profiles-pslot-environment", .net = "1: +1, 2: +2, 3: +2"},
     {"profiles-pslot-reuse", .net = "2: +1"},
