@@ -1,4 +1,5 @@
-// Arrivals: each batch that was submitted in a window of the past comes again, at random, as often.
+// Arrivals. A window of the past is played again and again, from a point that the seed picks, which
+// keeps its bursts and its rhythm.
 #include <math.h>
 
 #include "core/base/hash.h"
@@ -69,9 +70,11 @@ static void gather(Workload *workload, Gathering *found, const SeenJob *job, int
                             job->cluster < 0 ? (uint64_t)job->queued : (uint64_t)job->cluster);
     uint32_t id = map_number(&found->batch_ids, key);
     if (id == workload->batches.count)
-        vec_push(&workload->batches, (Arrival){.schedd = job->schedd,
-                                               .mean_interval = (double)window,
-                                               .max_idle = MOST_IDLE});
+        vec_push(&workload->batches,
+                 (Arrival){.schedd = job->schedd,
+                           .next = workload->evidence.observed_until - job->queued,
+                           .mean_interval = (double)window,
+                           .max_idle = MOST_IDLE});
     Ads *jobs = &workload->batches.at[id].jobs;
     vec_push(jobs, jobs->count ? jobs->at[0] : as_submitted(workload->store, ad));
     found->jobs++;
@@ -83,8 +86,8 @@ static void state(Workload *workload, const Gathering *found, int64_t window, Te
     const char *span = workload_span(window ? (double)window : DAY, &workload->arena);
     if (found->jobs)
         text_format(sentence,
-                    "The %zu jobs submitted in the last %s%s arrive again, batch by batch, at "
-                    "random and at the same rate (%.10g an hour).",
+                    "The %zu jobs submitted in the last %s%s arrive again in the same pattern, "
+                    "over and over (%.10g an hour).",
                     found->jobs, span, window ? "" : " that are still queued",
                     round(found->per_day / 2.4) / 10);
     else
@@ -131,8 +134,8 @@ void workload_learn_arrivals(Workload *workload, const Pool *pool, const SeenJob
         learn_batches(workload, pool, seen, sentence);
 }
 
-static void add_dues(Timetable *timetable, const Arrival *batch, uint64_t stream, int64_t start,
-                     int64_t end)
+static void add_at_random(Timetable *timetable, const Arrival *batch, uint64_t stream,
+                          int64_t start, int64_t end)
 {
     for (double time = (double)start + 1; batch->jobs.count && batch->mean_interval >= 1;) {
         time -= log(1 - random_fraction(&stream)) * batch->mean_interval;
@@ -140,6 +143,16 @@ static void add_dues(Timetable *timetable, const Arrival *batch, uint64_t stream
             return;
         vec_push(timetable, (Due){(int64_t)time, timetable->count, batch});
     }
+}
+
+// `phase` is where in the window the replay begins, as a fraction.
+static void add_replayed(Timetable *timetable, const Arrival *batch, double phase, int64_t start,
+                         int64_t end)
+{
+    int64_t window = (int64_t)batch->mean_interval;
+    int64_t first = (window - batch->next + (int64_t)(phase * (double)window)) % window;
+    for (int64_t time = start + 1 + first; time < end; time += window)
+        vec_push(timetable, (Due){time, timetable->count, batch});
 }
 
 static int compare_dues(const void *left, const void *right)
@@ -152,10 +165,11 @@ Timetable workload_timetable(const Workload *workload, uint64_t seed, const Arri
                              size_t own_count, int64_t end)
 {
     Timetable timetable = {0};
-    size_t count = workload->evidence.no_arrivals ? 0 : own_count + workload->batches.count;
-    for (size_t i = 0; i < count; i++)
-        add_dues(&timetable, i < own_count ? &own[i] : &workload->batches.at[i - own_count],
-                 hash_mix(seed, i), workload->start, end);
+    for (size_t i = 0; i < own_count && !workload->evidence.no_arrivals; i++)
+        add_at_random(&timetable, &own[i], hash_mix(seed, i), workload->start, end);
+    double phase = random_fraction(&seed);
+    vec_each(batch, &workload->batches)
+        add_replayed(&timetable, batch, phase, workload->start, end);
     vec_sort(&timetable, compare_dues);
     return timetable;
 }

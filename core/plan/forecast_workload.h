@@ -12,8 +12,9 @@ typedef struct {
     Map lifetimes;          // Lifetimes *, by cluster, by submitter, by group and of all
     Vec(Lifetimes *) kinds; // the same, each once
     double median;          // for jobs of which too little has been seen
-    Vec(Arrival) batches;   // that the history or the queue tells of
-    Store *store;           // of their ads
+    // `next` is how long ago each came, and `mean_interval` the window that it came in.
+    Vec(Arrival) batches; // that the history or the queue tells of
+    Store *store;         // of their ads
     Arena arena;
 } Workload;
 

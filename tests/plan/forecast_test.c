@@ -176,8 +176,8 @@ TEST(a_history_gives_run_times_and_arrivals)
     assert_contains(forecast->model.at[0], "120 finished jobs of the history (median 10 minutes)");
     const Figures *ann = forecast->edited.parties.at;
     assert_string_equal(ann->name, "ann@example.org");
-    assert_near(ann->of[MEASURE_STARTS].mean, 12 * 12, 15);
-    assert_near(ann->of[MEASURE_CORE_HOURS].mean, 2 * 12, 2.5);
+    assert_near(ann->of[MEASURE_STARTS].mean, 12 * 12, 6);
+    assert_near(ann->of[MEASURE_CORE_HOURS].mean, 2 * 12, 1);
     forecast = run((ForecastRequest){.seconds = HOUR, .evidence.no_arrivals = true}, history);
     assert_near(forecast->edited.whole.of[MEASURE_FINISHES].high, 13, 0);
     assert_near(forecast->edited.whole.of[MEASURE_WAITING].high, 0, 0);
