@@ -5,7 +5,7 @@
 #include "core/plan/assumptions.h"
 #include "core/plan/forecast_run.h"
 
-enum { HOUR = 3600, STARVATION_SECONDS = 4 * HOUR };
+enum { HOUR = 3600, STARVATION_SECONDS = 4 * HOUR, MOST_ARRIVALS = 10000000 };
 
 typedef struct {
     ForecastWork work;
@@ -200,6 +200,21 @@ static void run_one(void *context, size_t index)
                  &forecaster->outcomes[index]);
 }
 
+static bool check_size(const ForecastRequest *request, const Workload *workload, Error *error)
+{
+    double per_second = 0;
+    vec_each(batch, &workload->batches)
+        per_second += (double)batch->jobs.count / batch->mean_interval;
+    vec_each(batch, &request->pool->arrivals)
+        if (!request->evidence.no_arrivals && batch->mean_interval >= 1)
+            per_second += (double)batch->jobs.count / batch->mean_interval;
+    return per_second * (double)request->seconds <= MOST_ARRIVALS ||
+           fail(error,
+                "%.0f jobs would arrive, and the most is %d; forecast less time, or use "
+                "--no-arrivals",
+                per_second * (double)request->seconds, MOST_ARRIVALS);
+}
+
 static bool run_all(Forecaster *forecaster, Error *error)
 {
     Forecast *forecast = forecaster->forecast;
@@ -261,7 +276,7 @@ static bool fill(Forecast *forecast, const ForecastRequest *request, Plan *outli
     forecaster.groups = request->by_submitter ? NULL : groups_of(grouped);
     forecast->by_submitter = !forecaster.groups;
     list_assumptions(&forecaster, outline);
-    bool ok = run_all(&forecaster, error);
+    bool ok = check_size(request, &workload, error) && run_all(&forecaster, error);
     for (size_t i = 0; i < count; i++)
         outcome_free(&forecaster.outcomes[i]);
     free(forecaster.outcomes);

@@ -210,6 +210,16 @@ TEST(a_job_that_has_run_long_runs_on)
                     "4 days (the median age");
 }
 
+TEST(too_many_arrivals_are_refused_at_once)
+{
+    write_machine("node1", 1, "");
+    write_jobs("arriving/01-ann", 1000, "+ArrivesEvery = 1");
+    open_source(SOURCE_SCENARIO, bench.folder.path);
+    assert_null(session_forecast(bench.session, (ForecastRequest){.seconds = 24 * HOUR, .seeds = 1},
+                                 NULL, NULL, &bench.error));
+    assert_contains(bench.error.cause, "86400000 jobs would arrive");
+}
+
 TEST(a_cancelled_forecast_gives_nothing)
 {
     open_busy_pool();
@@ -230,6 +240,7 @@ int main(void)
         BENCH_TEST(a_history_gives_run_times_and_arrivals),
         BENCH_TEST(a_history_that_tells_too_little_says_so),
         BENCH_TEST(a_job_that_has_run_long_runs_on),
+        BENCH_TEST(too_many_arrivals_are_refused_at_once),
         BENCH_TEST(a_cancelled_forecast_gives_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, free_latest);
