@@ -27,10 +27,7 @@ static void run_cycles(Engine *engine, Listener *listener, Future *future)
         PlanCycle cycle = cycle_log_close(&listener->log);
         calm = cycle.started.count || cycle.evicted.count ? 0 : calm + 1;
         vec_push(&future->cycles, cycle);
-        double done = (double)++future->cycles_run / options->max_cycles;
-        progress_report(options->progress,
-                        options->progress_from +
-                            done * (options->progress_to - options->progress_from));
+        progress_report(options->progress, (double)++future->cycles_run / options->max_cycles);
     }
     future->cycles.count -= (size_t)calm;
     future->settled = calm == PLAN_CALM_CYCLES;

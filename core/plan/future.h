@@ -8,7 +8,6 @@ typedef struct {
     const Edits *edits; // may be NULL
     int max_cycles;
     Progress *progress;
-    double progress_from, progress_to;
     // Also hears every event. May be NULL.
     void (*hear)(void *context, const Event *event, Engine *engine);
     void *context;

@@ -1,5 +1,6 @@
 #include "core/plan/plan.h"
 
+#include "core/base/parallel.h"
 #include "core/plan/assumptions.h"
 #include "core/plan/future.h"
 
@@ -50,30 +51,40 @@ static void compare_futures(Plan *plan)
     map_free(&with_edits);
 }
 
-static bool run_future(const Pool *pool, const FutureOptions *options, Future *future, Error *error)
+typedef struct {
+    const Pool *pool;
+    FutureOptions options;
+    Future *future;
+    Error *error;
+    bool ok;
+} Run;
+
+static void run_future(void *runs, size_t index)
 {
-    if (!future_run(pool, options, future, error))
-        return false;
-    future->census = census_take(future->pool);
-    return true;
+    Run *run = (Run *)runs + index;
+    run->ok = future_run(run->pool, &run->options, run->future, run->error);
+    if (run->ok)
+        run->future->census = census_take(run->future->pool);
 }
 
-// `unedited` says how to run both futures.
-static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, FutureOptions unedited,
+static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, FutureOptions options,
                         Error *error)
 {
     bool staged = edits->list.count > 0, needs_unedited = staged && !plan->unedited->pool;
     Ties ties = {0};
-    FutureOptions edited = unedited;
-    edited.edits = edits;
-    edited.hear = ties_hear;
-    edited.context = &ties;
-    edited.changes = &plan->changes;
-    edited.progress_to = unedited.progress_from = needs_unedited ? 0.5 : 1;
-    unedited.progress_to = 1;
-    if (!run_future(pool, &edited, &plan->edited, error) ||
-        (needs_unedited && !run_future(pool, &unedited, &plan->own_unedited, error)))
+    Progress unwatched = {.parent = options.progress};
+    Run runs[] = {{pool, options, &plan->edited, .error = error},
+                  {pool, options, .future = &plan->own_unedited}};
+    runs[0].options.edits = edits;
+    runs[0].options.hear = ties_hear;
+    runs[0].options.context = &ties;
+    runs[0].options.changes = &plan->changes;
+    runs[1].options.progress = &unwatched;
+    parallel_each(needs_unedited ? 2 : 1, run_future, runs);
+    if (!runs[0].ok)
         return false;
+    if (needs_unedited && !runs[1].ok)
+        return fail(error, "cancelled");
     if (!staged)
         plan->unedited = &plan->edited;
     compare_futures(plan);

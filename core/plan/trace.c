@@ -12,7 +12,7 @@ typedef struct {
 bool trace_walk(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                 TraceVisitor *visit, void *context, Error *error)
 {
-    FutureOptions options = {edits, max_cycles, progress, 0, 1, visit, .context = context};
+    FutureOptions options = {edits, max_cycles, progress, visit, .context = context};
     Future future = {0};
     bool ok = future_run(pool, &options, &future, error);
     future_free(&future);

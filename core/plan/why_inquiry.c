@@ -134,8 +134,8 @@ static void hear(void *context, const Event *event, Engine *engine)
 
 bool inquiry_run(Inquiry *inquiry, const WhyQuestion *question, Error *error)
 {
-    FutureOptions options = {
-        question->edits, question->max_cycles, question->progress, 0, 1, hear, .context = inquiry};
+    FutureOptions options = {question->edits, question->max_cycles, question->progress, hear,
+                             .context = inquiry};
     if (!future_run(question->pool, &options, &inquiry->future, error))
         return false;
     vec_each(cycle, &inquiry->future.cycles) {
