@@ -10,6 +10,7 @@ typedef struct {
     Partition partition;
     Reads reads; // of all its expressions together
     bool everywhere;
+    const Value *numbers; // by class, if every offer has a plain number; else NULL
 } Column;
 
 // The search for all that an expression reads.
@@ -76,6 +77,7 @@ static Column *read_column(Classes *classes, Name name)
     uint32_t *class_of = arena_new(&classes->arena, uint32_t, offers->all.count);
     Map values = {0}, seen = {0};
     References references = {0};
+    Vec(Value) numbers = {0};
     column->everywhere = true;
     uint64_t last_key = 0;
     for (Id id = 0; id < offers->all.count; id++) {
@@ -100,7 +102,13 @@ static Column *read_column(Classes *classes, Name name)
         column->everywhere &= found;
         if (values.count > before && found && value.type == VALUE_EXPR)
             merge_reads(offers->engine, value.expr, &seen, &references, &column->reads.flags);
+        if (values.count > before && found &&
+            (value.type == VALUE_INTEGER || value.type == VALUE_REAL))
+            vec_push(&numbers, value);
     }
+    if (numbers.count == values.count && !(column->reads.flags & EXPR_READS_USAGE))
+        column->numbers = arena_copy(&classes->arena, numbers.at, numbers.count, sizeof(Value));
+    vec_free(&numbers);
     column->partition = (Partition){class_of, values.count, NULL};
     list_members(classes, &column->partition);
     column->reads.references =
@@ -123,6 +131,24 @@ static const Column *column_of(Classes *classes, Name name)
 const Partition *classes_by_attribute(Classes *classes, Name name)
 {
     return &column_of(classes, name)->partition;
+}
+
+static bool find_in_columns(const Record *base, Name name, Arena *scratch, Value *value)
+{
+    const ClassRecord *record = (const ClassRecord *)base;
+    const MapEntry *entry = map_find(&record->classes->columns, name);
+    const Column *column = entry ? entry->pointer : NULL;
+    if (column && column->numbers) {
+        *value = column->numbers[column->partition.class_of[record->offer]];
+        return true;
+    }
+    OfferRecord offer = offer_record(record->classes->offers, record->offer);
+    return offer.record.find(&offer.record, name, scratch, value);
+}
+
+ClassRecord class_record(const Classes *classes, Id offer)
+{
+    return (ClassRecord){{find_in_columns}, classes, offer};
 }
 
 static void follow(Search *search, const Reads *reads, Side side);

@@ -27,6 +27,15 @@ typedef struct {
     Arena arena;
 } Classes;
 
+// An offer that has not been altered. Its numbers come from the columns, which spares its ad a
+// visit.
+typedef struct {
+    Record record;
+    const Classes *classes;
+    Id offer;
+} ClassRecord;
+
+ClassRecord class_record(const Classes *classes, Id offer);
 Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job);
 // The classes by one attribute's unevaluated value.
 const Partition *classes_by_attribute(Classes *classes, Name name);

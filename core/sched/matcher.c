@@ -56,12 +56,23 @@ void matcher_begin(Matcher *matcher, const Record *job)
         forget(matcher);
 }
 
+static Value evaluate(Matcher *matcher, const Expr *expr, Side side, const Record *slot)
+{
+    Eval *eval = &matcher->offers->engine->eval;
+    return side == SIDE_SLOT ? eval_expr(eval, expr, slot, matcher->job)
+                             : eval_expr(eval, expr, matcher->job, slot);
+}
+
 Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer)
 {
     OfferRecord slot = offer_record(matcher->offers, offer);
-    Eval *eval = &matcher->offers->engine->eval;
-    return side == SIDE_SLOT ? eval_expr(eval, expr, &slot.record, matcher->job)
-                             : eval_expr(eval, expr, matcher->job, &slot.record);
+    return evaluate(matcher, expr, side, &slot.record);
+}
+
+static Value evaluate_for_class(Matcher *matcher, const Expr *expr, Side side, Id offer)
+{
+    ClassRecord slot = class_record(&matcher->classes, offer);
+    return evaluate(matcher, expr, side, &slot.record);
 }
 
 static void *allocate(Matcher *matcher, bool fleeting, size_t count, size_t size)
@@ -103,8 +114,10 @@ static void learn(const Test *test, size_t offer)
     const Partition *partition = test->dependence.partition;
     uint32_t class = partition->class_of[offer];
     uint8_t verdict = truths->by_class ? truths->by_class[class] : UNKNOWN;
-    if (verdict == UNKNOWN)
-        verdict = holds_for(test, offer) ? IS_TRUE : IS_FALSE;
+    if (verdict == UNKNOWN) {
+        Value value = evaluate_for_class(test->matcher, test->expr, test->side, (Id)offer);
+        verdict = value_is_true(value) ? IS_TRUE : IS_FALSE;
+    }
     if (truths->by_class)
         truths->by_class[class] = verdict;
     if (!partition->members) {
@@ -236,8 +249,9 @@ double matcher_number(Matcher *matcher, const Numbers *numbers, Id offer)
     double *known = classed ? &numbers->by_class[numbers->class_of[offer]] : NULL;
     if (known && !isnan(*known))
         return *known;
-    double number =
-        value_number_or(matcher_evaluate(matcher, numbers->expr, numbers->side, offer), NAN);
+    double number = value_number_or((classed ? evaluate_for_class : matcher_evaluate)(
+                                        matcher, numbers->expr, numbers->side, offer),
+                                    NAN);
     if (isnan(number))
         number = numbers->fallback;
     if (known)
