@@ -8,7 +8,7 @@
 // Adds machines and their slots. An ad that is no slot's is an error.
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error);
 // Replaces the slots of a machine that has no claims with those of a startd that has just started.
-void pool_replace_slots(Pool *pool, Id machine, const Ads *ads);
+void pool_replace_slots(Pool *pool, Id machine_id, const Ads *ads);
 // Adds the schedds that the jobs and claims name, so that they can be given policy.
 void pool_load_schedds(Pool *pool, const Ads *jobs);
 bool pool_load_jobs(Pool *pool, const Ads *ads, Error *error);
@@ -23,7 +23,7 @@ void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t co
 // "group.user@domain" or "user@domain". Without a `domain`, it is the one in the job's User.
 const char *job_submitter_name(Eval *eval, const Ad *job, const char *domain);
 // Notes that the job of the slot's claim has run there since `started`, and for how long it will.
-void pool_begin_activation(Pool *pool, Eval *eval, Id slot, int64_t started);
+void pool_begin_activation(Pool *pool, Eval *eval, Id slot_id, int64_t started);
 
 // The attributes that order a submitter's jobs, weightiest first.
 enum { JOB_PRIORITY_COUNT = 5 };

@@ -107,7 +107,7 @@ struct Policy {
 // Starts as `base`, which may be NULL; then the setters replace one daemon at a time.
 Policy *policy_derive(const Policy *base);
 const Policy *policy_retain(const Policy *policy);
-void policy_release(const Policy *policy); // NULL-safe
+void policy_release(const Policy *released); // NULL-safe
 
 // Copies the text. Daemons that are set afterwards see it.
 void policy_set_file(Policy *policy, const char *path, const char *text);
@@ -124,7 +124,7 @@ bool policy_set_startd(Policy *policy, const Pool *pool, Id machine, const Confi
 // Gives a machine the policy of another, of the same config and slots.
 void policy_share_startd(Policy *policy, Id machine, const StartdPolicy *startd);
 // What a machine's ads reveal of its config, for one whose own was not to be had. Release it.
-Config *startd_config_from_ads(const Pool *pool, Id machine);
+Config *startd_config_from_ads(const Pool *pool, Id machine_id);
 
 // False only of a value that is false whatever the slot, the job and the time.
 bool can_be_true(Value value);

@@ -235,8 +235,8 @@ typedef struct {
     int32_t cluster, proc;
 } JobKey;
 
-SlotKey pool_slot_key(const Pool *pool, Id slot);
-JobKey pool_job_key(const Pool *pool, Id job);
+SlotKey pool_slot_key(const Pool *pool, Id slot_id);
+JobKey pool_job_key(const Pool *pool, Id job_id);
 uint64_t job_key_hash(JobKey key);
 // "slot1_4@node1.example.org"
 const char *slot_key_name(SlotKey key, Arena *arena);

@@ -66,4 +66,4 @@ Amounts slot_offered(const Pool *pool, const Slot *slot, DeviceSet *devices);
 // The devices of a machine's primary slots that are claimed.
 DeviceSet machine_primary_devices(const Pool *pool, Id machine);
 // Seconds until the slot's job has had its MaxJobRetirementTime.
-int64_t slot_retirement_left(const SlotRecord *slot);
+int64_t slot_retirement_left(const SlotRecord *record);

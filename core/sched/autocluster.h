@@ -5,4 +5,4 @@
 
 // Finds the job attributes that slots and policy read, and drops classes made by other ones.
 void autoclusters_prepare(Engine *engine);
-uint64_t autocluster_of(Engine *engine, Id job);
+uint64_t autocluster_of(Engine *engine, Id job_id);

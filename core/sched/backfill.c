@@ -35,6 +35,12 @@ static bool shares_device(const Slot *slot, const DeviceSet *primary)
     return false;
 }
 
+static void mark(Slot *slot, Amounts *balance)
+{
+    slot->conflicts = overdrawn(balance);
+    add_amounts(balance, slot, 1);
+}
+
 // Slots that hold a contested device give way first, then the rest in order, until enough is free.
 // A mark stays when the conflict passes, until there is another.
 void backfill_mark_conflicts(Engine *engine, Id machine)
@@ -53,12 +59,10 @@ void backfill_mark_conflicts(Engine *engine, Id machine)
             vec_push(shares_device(slot, &primary) ? &contested : &others, id);
     }
     bool conflict = overdrawn(&balance);
-    for (size_t i = 0; conflict && i < contested.count + others.count; i++) {
-        Slot *slot = engine_slot(engine, i < contested.count ? contested.at[contested.count - 1 - i]
-                                                             : others.at[i - contested.count]);
-        slot->conflicts = overdrawn(&balance);
-        add_amounts(&balance, slot, 1);
-    }
+    for (size_t i = contested.count; conflict && i-- > 0;)
+        mark(engine_slot(engine, contested.at[i]), &balance);
+    for (size_t i = 0; conflict && i < others.count; i++)
+        mark(engine_slot(engine, others.at[i]), &balance);
     vec_free(&contested);
     vec_free(&others);
 }

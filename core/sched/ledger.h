@@ -34,7 +34,7 @@ typedef struct {
 void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval);
 void ledger_close(Ledger *ledger);
 // Adds to the use of an account and its group. The weight may be negative.
-void ledger_charge(Ledger *ledger, Id account, double weight);
+void ledger_charge(Ledger *ledger, Id account_id, double weight);
 // What a slot, or a changed view of it, weighs.
 double ledger_weigh(const Ledger *ledger, Eval *eval, const Record *slot);
 

@@ -50,12 +50,12 @@ typedef struct {
 void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);
 uint64_t *offers_new_set(const Offers *offers);
-OfferRecord offer_record(const Offers *offers, Id offer);
+OfferRecord offer_record(const Offers *offers, Id offer_id);
 // The offer's resources, to be changed.
-Amounts *offer_alter(Offers *offers, Id offer);
-void offer_restore(Offers *offers, Id offer);
+Amounts *offer_alter(Offers *offers, Id offer_id);
+void offer_restore(Offers *offers, Id offer_id);
 // Moves the offer into an account's use, and out of that of its present holder.
-void offer_charge(Offers *offers, Id offer, Id account);
+void offer_charge(Offers *offers, Id offer_id, Id account);
 
 // As it was when the cycle began.
 static inline const Slot *offers_slot(const Offers *offers, Id slot)

@@ -25,7 +25,7 @@ void queues_free(Queues *queues);
 // In order and up to date. Its runs last until a job is added to it or leaves unmatched.
 Queue *queue_of(Engine *engine, Id schedd, Id account);
 // Call it when a job has become idle and unmatched, or has stopped being so without queue_take.
-void queue_update(Engine *engine, Id job);
+void queue_update(Engine *engine, Id job_id);
 // Marks the run's next job as matched.
 Id queue_take(Engine *engine, Queue *queue, Run *run);
 

@@ -23,4 +23,4 @@ Quotas quotas_assign(Ledger *ledger);
 // One allocation round: sets each group's allocation, and takes that from what it wants.
 void quotas_allocate(const Quotas *quotas);
 // Cuts a target for the group's use down to what it and the groups above it have room for.
-double quotas_enforce(const Quotas *quotas, Id group, double used, double target);
+double quotas_enforce(const Quotas *quotas, Id group_id, double used, double target);

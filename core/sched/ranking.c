@@ -66,14 +66,17 @@ static void sort_next_part(Ranking *ranking)
     ranking->sorted = end;
 }
 
-const Candidate *ranking_peek(Ranking *ranking, size_t ahead)
+static const Candidate *peek(Ranking *ranking, size_t ahead)
 {
     size_t at = ranking->taken + ahead;
-    if (at >= ranking->candidates.count)
-        return NULL;
     while (ranking->sorted <= at)
         sort_next_part(ranking);
     return &ranking->candidates.at[at];
+}
+
+const Candidate *ranking_peek(Ranking *ranking, size_t ahead)
+{
+    return ranking->taken + ahead < ranking->candidates.count ? peek(ranking, ahead) : NULL;
 }
 
 bool ranking_take(Ranking *ranking, Candidate *best)
@@ -90,8 +93,8 @@ bool ranking_take(Ranking *ranking, Candidate *best)
 void ranking_return(Ranking *ranking, const Candidate *candidate)
 {
     Candidate *place = &ranking->candidates.at[--ranking->taken];
-    for (size_t ahead = 1; ranking_peek(ranking, ahead) && beats(candidate, place + 1);
-         ahead++, place++)
+    size_t left = ranking->candidates.count - ranking->taken;
+    for (size_t ahead = 1; ahead < left && beats(candidate, peek(ranking, ahead)); ahead++, place++)
         place[0] = place[1];
     *place = *candidate;
 }

@@ -16,10 +16,10 @@ Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot);
 // A claim has come to nothing, and its job waits again.
 void schedd_claim_failed(Engine *engine, Id slot, Id job, const char *why);
 
-void schedd_set_status(Engine *engine, Id job, JobStatus status);
+void schedd_set_status(Engine *engine, Id job_id, JobStatus status);
 // Takes the job off its slot, or out of its match.
-void schedd_unplace(Engine *engine, Id job, JobStatus status);
-void schedd_hold(Engine *engine, Id job, const char *reason, int code);
+void schedd_unplace(Engine *engine, Id job_id, JobStatus status);
+void schedd_hold(Engine *engine, Id job_id, const char *reason, int code);
 
 // HoldReasonCode.
 enum {
