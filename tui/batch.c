@@ -64,7 +64,7 @@ static void run_at(Batch *batch, Words words, const char *file, int line)
     const Command *command = command_parse(words, &query, &error);
     if (command && !command->view && !command->run)
         error_set(&error, "%s works only in the console", command->name);
-    bool misused = !command || error.cause;
+    bool misused = !command || (!command->view && !command->run);
     ExitStatus failure = misused ? EXIT_USAGE : EXIT_BAD_INPUT;
     if (misused || !execute(batch, command, &query, &failure, &error)) {
         error_locate(&error, file, line);

@@ -171,7 +171,7 @@ static void advance(Run *run, const EngineOptions *options)
         due = hand_over(pool, due, end, pool->now + stretch);
         engine_advance(engine, stretch);
         look_at_queues(run);
-        int64_t done = work->seconds_done += stretch;
+        int64_t done = atomic_fetch_add(&work->seconds_done, stretch) + stretch;
         progress_report(work->progress, (double)done / (double)work->total_seconds);
     }
     engine_free(engine);
