@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"decision", "N", "--cycles=N", "how every slot fared at one decision", .view = &decision_view},
     {"why", "JOB|SLOT|GROUP", "--cycles=N", "what keeps a job waiting, and what would start it",
      .view = &why_view},
+    {"lint", "", "", "mistakes in the policy, staged or in force", .view = &lint_view},
     {"guards", "", "", "the guards, and whether the pool breaks one as it stands",
      .view = &guards_view},
     {"forecast", "[DURATION]",

@@ -184,6 +184,7 @@ static const Binding bindings[] = {
      .press = act_on_row,
      .argument = ACTION_OPEN},
     {{'s'}, "s", "step through", "steps through the plan's decisions", "plan", .command = "step"},
+    {{'L'}, "L", NULL, "lists what lint finds", "plan", .command = "lint"},
     {{'u'}, "u", NULL, "reverts the last apply", "plan", .command = "undo"},
     STEP('n', 'N', "n", "next", "goes to the next decision; N goes back", MARK_DECISION),
     STEP('s', 'S', "s", "submitter", "goes to the next submitter's turn; S goes back",

@@ -126,27 +126,6 @@ const char *quote_word(Arena *arena, const char *word)
     return text_finish(&text, arena);
 }
 
-// Levenshtein's, without regard to letter case.
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t length = strlen(b), *costs = mem_zeroed(length + 1, sizeof *costs);
-    for (size_t j = 0; j <= length; j++)
-        costs[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t swap =
-                diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
-            size_t gap = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
-            diagonal = costs[j];
-            costs[j] = swap < gap ? swap : gap;
-        }
-    }
-    size_t distance = costs[length];
-    free(costs);
-    return distance;
-}
-
 const char *suggest_nearest(Arena *arena, const char *word, const Strings *words)
 {
     size_t length = strlen(word), best = length < 4 ? 2 : 3 + length / 10;
@@ -154,7 +133,7 @@ const char *suggest_nearest(Arena *arena, const char *word, const Strings *words
     vec_each(candidate, words) {
         if (strlen(*candidate) + best <= length)
             continue;
-        size_t distance = edit_distance(word, *candidate);
+        size_t distance = string_distance(word, *candidate);
         if (distance < best) {
             best = distance;
             nearest = *candidate;

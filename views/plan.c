@@ -7,6 +7,7 @@
 #include "views/events.h"
 #include "views/format.h"
 #include "views/guards.h"
+#include "views/lint.h"
 #include "views/plan_shares.h"
 #include "views/views.h"
 
@@ -280,6 +281,7 @@ static bool build(Page *page, Desk *desk, Error *error)
     plan_add_changes(page, &plan->changes);
     add_summary(page, plan);
     guards_add_to_plan(page, plan);
+    lint_add_to_plan(page, desk);
     plan_add_shares(page, desk->session->pool, plan);
     if (page->query.medium == MEDIUM_JSON) {
         page->table = &add_list(page, &eviction_rows, "caused", &plan->caused)->table;

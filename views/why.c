@@ -78,6 +78,16 @@ static Part *add_events(Page *page, const RowType *type, const Events *events)
     return part;
 }
 
+static void add_first_evictions(Page *page, Events evictions)
+{
+    enum { MOST_LISTED = 10 };
+    size_t more = evictions.count > MOST_LISTED ? evictions.count - MOST_LISTED : 0;
+    evictions.count -= more;
+    add_events(page, &eviction_rows, &evictions)->optional = true;
+    if (more)
+        line_format(page_more(page), ROLE_MUTED, "and %zu more", more);
+}
+
 static void add_remedy(Page *page, const Why *why)
 {
     const Remedy *remedy = &why->remedy;
@@ -119,12 +129,12 @@ static bool build(Page *page, Desk *desk, Error *error)
         line_add(page_more(page), ROLE_TEXT, page_string(page, *detail));
     add_funnel(page, why);
     add_remedy(page, why);
-    Part *evictions = add_events(page, &eviction_rows, &why->remedy.evictions);
-    evictions->optional = true;
     if (page->query.medium == MEDIUM_JSON) {
         page->document = why_json(why);
-        evictions->key = "remedy_evictions";
+        add_events(page, &eviction_rows, &why->remedy.evictions)->key = "remedy_evictions";
         add_events(page, &event_rows, &why->events)->key = "events";
+    } else {
+        add_first_evictions(page, why->remedy.evictions);
     }
     why_free(why);
     return true;

@@ -144,3 +144,23 @@ const char *path_base(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+size_t string_distance(const char *a, const char *b)
+{
+    size_t length = strlen(b), *costs = mem_zeroed(length + 1, sizeof *costs);
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t swap =
+                diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
+            size_t gap = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
+            diagonal = costs[j];
+            costs[j] = swap < gap ? swap : gap;
+        }
+    }
+    size_t distance = costs[length];
+    free(costs);
+    return distance;
+}

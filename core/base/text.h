@@ -42,3 +42,5 @@ int string_order(const void *a, const void *b);
 int string_order_nocase(const void *a, const void *b);
 // What follows the last slash.
 const char *path_base(const char *path);
+// Levenshtein's, without regard to letter case.
+size_t string_distance(const char *a, const char *b);

@@ -14,17 +14,22 @@ static const char *universe_reason(const Job *job)
                                               : "runs on its schedd, unmatched";
 }
 
+Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena)
+{
+    const Event *start = inquiry_start(inquiry, job);
+    return start ? (Reason){WHY_STARTS, arena_format(arena, "starts in cycle %d", start->cycle)}
+                 : (Reason){WHY_GONE, "is about to be removed"};
+}
+
 Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Arena *arena)
 {
     const Pool *pool = inquiry->future.pool;
     const Job *job = &pool->jobs.at[id];
-    const Event *start = job->starts ? inquiry_start(inquiry, pool_job_key(pool, id)) : NULL;
-    if (start)
-        return (Reason){WHY_STARTS, arena_format(arena, "starts in cycle %d", start->cycle)};
+    JobKey key = pool_job_key(pool, id);
+    if (inquiry_start(inquiry, key) || (job->status != JOB_IDLE && job->status != JOB_HELD))
+        return why_reason_of_leaver(inquiry, key, arena);
     if (job->status == JOB_HELD)
         return (Reason){WHY_HELD, "is about to be held"};
-    if (job->status != JOB_IDLE)
-        return (Reason){WHY_GONE, "is about to be removed"};
     if (!job_is_matchable(job))
         return (Reason){WHY_UNIVERSE, universe_reason(job)};
     if (job->matched)
@@ -63,8 +68,9 @@ static void list_reasons(Reasons *reasons, const Pool *first, const Inquiry *inq
                               later->schedd == job->schedd);
         Reason reason = {0};
         if (!job || job->status == JOB_IDLE)
-            reason = stays ? shared_reason(inquiry, diagnoses, next, known, &reasons->strings)
-                           : (Reason){WHY_GONE, "is about to be removed"};
+            reason =
+                stays ? shared_reason(inquiry, diagnoses, next, known, &reasons->strings)
+                      : why_reason_of_leaver(inquiry, pool_job_key(first, id), &reasons->strings);
         vec_push(&reasons->of_job, reason);
         next += stays;
     }

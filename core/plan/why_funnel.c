@@ -186,28 +186,29 @@ static void test_own_claims(Funnel *funnel)
     step(funnel, OBSTACLE_OWN_CLAIMS, NULL);
 }
 
+static void note_limit(Diagnosis *diagnosis, const LimitFigures *limit, double amount)
+{
+    vec_each(known, &diagnosis->limits)
+        if (known->name == limit->name)
+            return;
+    if (!diagnosis->limits.count)
+        diagnosis->limit_amount = amount;
+    vec_push(&diagnosis->limits, *limit);
+}
+
 // Returns whether any of the limits is reached. `slot` may be NULL.
 static bool note_limits(Funnel *funnel, const Record *slot)
 {
     Negotiation *negotiation = funnel->negotiation;
     Ledger *ledger = &negotiation->ledger;
-    Diagnosis *diagnosis = funnel->diagnosis;
     const char *limits = limits_on(&negotiation->engine->eval, negotiation->matcher.job, slot);
-    const char *reached = ledger_limit_reached(ledger, limits);
-    if (!reached)
-        return false;
-    vec_each(known, &diagnosis->limits)
-        if (known->name == reached)
-            return true;
     LimitUses uses = ledger_limits(ledger, limits);
     vec_each(use, &uses) {
-        if (ledger->census.limits.at[use->limit].name != reached)
-            continue;
-        if (!diagnosis->limits.count)
-            diagnosis->limit_amount = use->amount;
-        vec_push(&diagnosis->limits, ledger->census.limits.at[use->limit]);
+        const LimitFigures *limit = &ledger->census.limits.at[use->limit];
+        if (limit->in_use + use->amount > limit->size)
+            note_limit(funnel->diagnosis, limit, use->amount);
     }
-    return true;
+    return ledger_limit_reached(ledger, limits) != NULL;
 }
 
 static void test_limits(Funnel *funnel)

@@ -230,6 +230,14 @@ static void note_quota(const Case *subject, const Diagnosis *diagnosis)
                  name, figures->in_use, figures->quota, surplus);
 }
 
+static bool was_rejected_for(const Case *subject, Block block)
+{
+    vec_each(event, &subject->inquiry->setbacks)
+        if (event->block == block)
+            return true;
+    return false;
+}
+
 // All of these are told, whichever binds: each would stop the job in its turn.
 static void note_bounds(const Case *subject, const Diagnosis *diagnosis)
 {
@@ -254,6 +262,8 @@ static void note_bounds(const Case *subject, const Diagnosis *diagnosis)
                  account->name, figures->in_use, turns.share * 100, figures->priority);
     else if (diagnosis->at_share)
         why_note(why, "%s gets no turn, since no share is left to divide.", account->name);
+    if ((diagnosis->at_quota || diagnosis->at_share) && !was_rejected_for(subject, BLOCK_SHARE))
+        why_note(why, "The negotiator's log may call that \"%s\".", block_text(BLOCK_SHARE));
     if (diagnosis->protected_slots && diagnosis->obstacle != OBSTACLE_PREEMPTION)
         why_note(why, "Besides, PREEMPTION_REQUIREMENTS is false on %s in use that it fits.",
                  counted(diagnosis->protected_slots, "slot", &why->strings));
@@ -351,6 +361,21 @@ static void answer_not_running(const Case *subject, const Diagnoses *diagnoses, 
         answer(subject, "%s", reason.text);
 }
 
+static void answer_gone(const Case *subject, JobStatus status)
+{
+    Why *why = subject->why;
+    Reason reason = why_reason_of_leaver(subject->inquiry, subject->key, &why->strings);
+    why->verdict = reason.verdict;
+    why->reason = reason.text;
+    if (reason.verdict == WHY_STARTS)
+        answer_start(subject, inquiry_start(subject->inquiry, subject->key));
+    else if (status == JOB_IDLE || status == JOB_HELD)
+        answer(subject, "%s", reason.text);
+    else
+        answer(subject, "%s",
+               why->reason = status == JOB_COMPLETED ? "is completed" : "is removed");
+}
+
 static bool explain(const Case *subject, const WhyQuestion *question, const Job *before,
                     Error *error)
 {
@@ -361,11 +386,8 @@ static bool explain(const Case *subject, const WhyQuestion *question, const Job 
     if (ran)
         answer_running(subject, evicted, pool_slot_key(question->pool, before->slot));
     if (subject->id == NO_ID || status == JOB_REMOVED || status == JOB_COMPLETED) {
-        if (!ran) {
-            why->verdict = WHY_GONE;
-            why->reason = "leaves the queue";
-            answer(subject, "is %s", status == JOB_COMPLETED ? "completed" : "removed");
-        }
+        if (!ran)
+            answer_gone(subject, status);
         return true;
     }
     const Job *job = &subject->pool->jobs.at[subject->id];

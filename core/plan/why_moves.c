@@ -9,7 +9,6 @@
 #define UNDER_QUOTA_PREEMPTS \
     "SubmitterGroupResourcesInUse < SubmitterGroupQuota && RemoteGroupResourcesInUse > " \
     "RemoteGroupQuota"
-#define BETTER_PRIORITY_PREEMPTS "RemoteUserPrio > 1.2 * SubmitterUserPrio"
 
 // A job that fits some slot is not asked to make do with less than this part of its request.
 enum { MOST_SHRINKING = 4 };
@@ -219,7 +218,7 @@ static bool widen_knob(const Position *position, const char *target, const char 
                     arena_format(position->arena, "($(%s)) || (%s)", name, also), words);
 }
 
-// First the usual rule, and failing that an exception for the job's owner.
+// The usual rule for quotas, where there is no rule yet; else an exception for the job's cluster.
 static bool allow_preemption(const Position *position)
 {
     const NegotiatorPolicy *policy = pool_of(position)->policy->negotiator;
@@ -230,14 +229,17 @@ static bool allow_preemption(const Position *position)
                                                  "True", "turn NEGOTIATOR_CONSIDER_PREEMPTION on");
     if (!policy->preemption_requirements)
         return moved;
-    if (find_move(position, name))
-        return widen_knob(position, NULL, name, owner_test(position),
-                          "let its owner preempt others");
-    if (policy->group_count > 1 && diagnosis->group_figures.in_use < diagnosis->group_figures.quota)
+    bool is_owed =
+        policy->group_count > 1 && diagnosis->group_figures.in_use < diagnosis->group_figures.quota;
+    if (is_owed && !find_move(position, name) &&
+        !can_be_true(expr_as_value(policy->preemption_requirements)))
         return widen_knob(position, NULL, name, UNDER_QUOTA_PREEMPTS,
                           "let groups under quota preempt those over");
-    return widen_knob(position, NULL, name, BETTER_PRIORITY_PREEMPTS,
-                      "let users of better priority preempt");
+    int cluster = job_of(position)->cluster;
+    return widen_knob(position, NULL, name,
+                      arena_format(position->arena, "%s && TARGET.ClusterId == %d",
+                                   owner_test(position), cluster),
+                      arena_format(position->arena, "let cluster %d preempt others", cluster));
 }
 
 static const Slot *slot_of(const Position *position)

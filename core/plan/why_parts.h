@@ -129,6 +129,8 @@ void diagnoses_free(Diagnoses *diagnoses);
 const char *diagnosis_reason(const Diagnosis *diagnosis, const Pool *pool, Arena *arena);
 // For a job of the inquiry's last pool that was idle at first. `diagnoses` must cover it.
 Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id job, Arena *arena);
+// For one that starts, or leaves the queue.
+Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena);
 // How many of its submitter's waiting jobs of the same kind come before it.
 size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job);
 

@@ -11,8 +11,9 @@ typedef struct {
     Why *why;
     const WhyQuestion *question;
     const Inquiry *unchanged;
-    Pool *edited; // with the question's edits made
-    Store *store; // of the job's altered ads
+    Pool *base;          // has the job
+    const Edits *staged; // that `base` has yet to get, or NULL
+    Store *store;        // of the job's altered ads
     JobKey key;
     Moves moves;
     int trials;
@@ -38,9 +39,12 @@ static void alter_job(Search *search, Job *job, const Move *move)
     job->prioritized |= name_of(move->name) == NAME_JobPrio;
 }
 
-static Edits edits_of(Search *search)
+// `earlier` may be NULL.
+static Edits edits_of(Search *search, const Edits *earlier)
 {
     Edits edits = {0};
+    for (size_t i = 0; earlier && i < earlier->list.count; i++)
+        edits_add(&edits, &earlier->list.at[i]);
     vec_each(move, &search->moves) {
         Edit edit = move->edit;
         edit.number = move->to;
@@ -55,12 +59,12 @@ static Edits edits_of(Search *search)
 // Returns the job's start. A move that the daemons would refuse starts nothing.
 static const Event *run_trial(Search *search, Inquiry *trial)
 {
-    Pool *pool = pool_fork(search->edited);
+    Pool *pool = pool_fork(search->base);
     Id id = why_find_job(pool, search->key);
     vec_each(move, &search->moves)
         if (move->on_job)
             alter_job(search, &pool->jobs.at[id], move);
-    Edits edits = edits_of(search);
+    Edits edits = edits_of(search, search->staged);
     WhyQuestion question = {pool, &edits, search->question->max_cycles,
                             .progress = search->question->progress};
     search->trials++;
@@ -89,7 +93,7 @@ static void add_quoted(Text *text, const char *word)
 static void add_job_command(Search *search, const Move *move, const char *value, Text *text)
 {
     text_add(text, value ? "condor_qedit" : "condor_release");
-    if (search->edited->schedds.count > 1) {
+    if (search->base->schedds.count > 1) {
         text_add(text, " -name");
         add_quoted(text, search->key.schedd);
     }
@@ -165,7 +169,7 @@ static void adopt(Search *search, const Inquiry *trial, const Event *start)
     Remedy *remedy = &search->why->remedy;
     Arena *arena = &search->why->strings;
     edits_free(&remedy->edits);
-    remedy->edits = edits_of(search);
+    remedy->edits = edits_of(search, NULL);
     remedy->change = describe_moves(&search->moves, arena);
     remedy->commands.count = remedy->evictions.count = 0;
     vec_each(move, &search->moves)
@@ -287,18 +291,24 @@ bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,
                      question,
                      inquiry,
                      pool_fork(question->pool),
+                     question->edits,
                      store_create(),
                      .key = pool_job_key(inquiry->future.pool, job)};
     Changes changes = {0};
-    bool ok = !question->edits || edits_make(question->edits, search.edited,
-                                             &(EngineOptions){.still = true}, &changes, error);
+    bool ok = true;
+    // A job that the edits submit has to be there before it can be changed.
+    if (why_find_job(search.base, search.key) == NO_ID) {
+        ok = edits_make(search.staged, search.base, &(EngineOptions){.still = true}, &changes,
+                        error);
+        search.staged = NULL;
+    }
     if (ok && search_from(&search, position_in(&search, inquiry, diagnoses, job)))
         simplify(&search);
     if (!why->remedy.change)
         why->remedy.outcome = search.trials ? "None of the changes that were tried starts it."
                                             : "No one small change would start it.";
     changes_free(&changes);
-    pool_free(search.edited);
+    pool_free(search.base);
     store_release(search.store);
     vec_free(&search.moves);
     arena_free(&search.arena);

@@ -4,6 +4,9 @@
 #include "core/base/bitset.h"
 #include "core/plan/why_rehearsal.h"
 
+// Keeps slots that have none of one resource from all tying.
+#define LEAST_FIT 1e-6
+
 static bool is_listed(const Rehearsal *rehearsal, Name name)
 {
     vec_each(resource, &rehearsal->resources)
@@ -110,7 +113,7 @@ Needs sizes_compare(Rehearsal *rehearsal, const uint64_t *set, bool when_empty)
         vec_each(need, &needs) {
             double amount = amount_of(hardware, &amounts, need->name);
             need->total += amount;
-            fit *= fmin(amount / need->asked, 1);
+            fit *= fmin(amount / need->asked, 1) + LEAST_FIT;
         }
         if (fit <= best)
             continue;

@@ -158,37 +158,10 @@ static const struct {
     {"EXTENDED_SUBMIT_COMMANDS", "\n", read_keyword},
 };
 
-// HTCondor's defaults for knobs that matter to nothing but submission.
-static const char *const DEFAULTS[][2] = {
-    {"CONTAINER_SHARED_FS", "/cvmfs"},
-    {"JOB_DEFAULT_LEASE_DURATION", "2400"},
-    {"SCHEDD_ROUND_ATTR_DiskUsage", "25%"},
-    {"SCHEDD_ROUND_ATTR_ExecutableSize", "25%"},
-    {"SCHEDD_ROUND_ATTR_ImageSize", "25%"},
-    {"SCHEDD_ROUND_ATTR_NumCkpts", "4"},
-    {"SCHEDD_ROUND_ATTR_ProportionalSetSizeKb", "25%"},
-    {"SCHEDD_ROUND_ATTR_ResidentSetSize", "25%"},
-    {"SYSTEM_SECURE_JOB_ATTRS",
-     "AuthTokenGroups AuthTokenId AuthTokenIssuer AuthTokenProject AuthTokenScopes "
-     "AuthTokenSubject OsUser TotalSubmitProcs x509UserProxyEmail x509UserProxyFirstFQAN "
-     "x509UserProxyFQAN x509UserProxySubject x509UserProxyVOName"},
-};
-
-static const Config *with_defaults(const Config *base)
-{
-    Config *config = config_derive(base);
-    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++) {
-        const Macro *macro = config_find(base, DAEMON_NONE, DEFAULTS[i][0]);
-        if (!macro || !macro->file)
-            config_set(config, DEFAULTS[i][0], DEFAULTS[i][1], "(default)", NULL);
-    }
-    return config;
-}
-
 SubmitPolicy *submit_policy_create(const Config *config, const UserMaps *maps, Error *error)
 {
     SubmitPolicy *policy = mem_zeroed(1, sizeof *policy);
-    policy->config = with_defaults(config);
+    policy->config = config_retain(config);
     policy->maps = maps ? user_maps_retain(maps) : NULL;
     policy->store = store_create();
     policy->domain = submit_policy_value(policy, "UID_DOMAIN");

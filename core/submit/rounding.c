@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/config/knob.h"
 #include "core/config/scalar.h"
 #include "core/submit/policy.h"
 
@@ -49,6 +50,10 @@ static bool read_rounding(SubmitPolicy *policy, const char *name, Error *error)
 bool roundings_read(SubmitPolicy *policy, Error *error)
 {
     bool ok = true;
+    size_t count;
+    const Knob *knobs = knob_table(&count);
+    for (const Knob *knob = knobs; knob < knobs + count; knob++)
+        ok = ok && (!knob->fallback || read_rounding(policy, knob->name, error));
     Macros macros = {0};
     config_macros(policy->config, &macros);
     vec_each(macro, &macros)

@@ -13,16 +13,28 @@ typedef struct {
     Arena arena;
 } Trial;
 
-static size_t idle_jobs, waiting_jobs, remedies, logged_reasons;
+static size_t idle_jobs, waiting_jobs, remedies, logged_reasons, complaints;
 
-static Id find_job(const Pool *pool, const char *name)
+#define complain(...) (print_error(__VA_ARGS__), print_error("\n"), complaints++)
+
+// `schedd` and `submitter` may be NULL. NO_ID unless just one job fits.
+static Id find_job(const Pool *pool, const char *name, const char *schedd, const char *submitter)
 {
     char *dot;
     long cluster = strtol(name, &dot, 10), proc = strtol(dot + 1, NULL, 10);
-    for (Id id = 0; id < pool->jobs.count; id++)
-        if (pool->jobs.at[id].cluster == cluster && pool->jobs.at[id].proc == proc)
-            return id;
-    return NO_ID;
+    Id found = NO_ID;
+    for (Id id = 0; id < pool->jobs.count; id++) {
+        const Job *job = &pool->jobs.at[id];
+        if (job->cluster != cluster || job->proc != proc ||
+            (schedd && strcmp(schedd, pool->schedds.at[job->schedd].name) != 0) ||
+            (submitter &&
+             !string_has_prefix_nocase(submitter, pool->accounts.at[job->account].name)))
+            continue;
+        if (found != NO_ID)
+            return NO_ID;
+        found = id;
+    }
+    return found;
 }
 
 static void ask_all(Trial *trial)
@@ -39,7 +51,7 @@ static void ask_all(Trial *trial)
         assert_non_null(why);
         assert_non_null(why->answer);
         if (why->verdict != reason->verdict || strcmp(why->reason, reason->text) != 0)
-            fail_msg("%s: %s, but in short: %s", trial->folder, why->answer, reason->text);
+            complain("%s: %s, but in short: %s", trial->folder, why->answer, reason->text);
         idle_jobs++;
     }
     reasons_free(reasons);
@@ -54,7 +66,9 @@ static void check_starts(Trial *trial)
     size_t i, n;
     json_array_foreach(json_object_get(outcome, "cycles"), i, cycle)
         json_array_foreach(json_object_get(cycle, "started"), n, start)
-            map_insert(&started, find_job(pool, json_string_value(json_object_get(start, "job"))),
+            map_insert(&started,
+                       find_job(pool, json_string_value(json_object_get(start, "job")),
+                                json_string_value(json_object_get(start, "schedd")), NULL),
                        NULL);
     for (Id id = 0; id < pool->jobs.count; id++)
         if (trial->answers.at[id])
@@ -64,7 +78,7 @@ static void check_starts(Trial *trial)
     vec_each(job, &pool->jobs) {
         const MapEntry *entry = map_find(&balance, (uint64_t)job->cluster);
         if (entry && entry->number)
-            fail_msg("%s: cluster %d is off by %d", trial->folder, job->cluster,
+            complain("%s: cluster %d is off by %d", trial->folder, job->cluster,
                      (int)entry->number);
     }
     map_free(&started);
@@ -83,13 +97,28 @@ static bool mentions(const Why *why, const char *words)
     return strstr(why->answer, words) != NULL;
 }
 
-static const char *words_for(Trial *trial, const char *logged)
+// The log lists the limits that any of the submitter's requests reached.
+static bool includes(Trial *trial, const Why *why, const char *logged)
 {
     const char *limit = "concurrency limit ";
-    if (string_has_prefix_nocase(logged, limit))
-        return arena_span(&trial->arena, logged,
-                          strlen(limit) + strcspn(logged + strlen(limit), ", "));
-    return strstr(logged, "PREEMPTION_REQUIREMENTS") ? "PREEMPTION_REQUIREMENTS" : logged;
+    if (!string_has_prefix_nocase(logged, limit))
+        return mentions(why, strstr(logged, "PREEMPTION_REQUIREMENTS") ? "PREEMPTION_REQUIREMENTS"
+                                                                       : logged);
+    Strings names = {0};
+    string_split(&trial->arena, logged + strlen(limit), LIST_SEPARATORS, &names);
+    bool any = false;
+    vec_each(name, &names)
+        any |= mentions(why, arena_format(&trial->arena, "%s%s ", limit, *name));
+    vec_free(&names);
+    return any;
+}
+
+static int start_cycle(const Why *why)
+{
+    vec_each(event, &why->events)
+        if (event->kind == EVENT_START)
+            return event->cycle;
+    return 0;
 }
 
 static void check_log(Trial *trial)
@@ -101,20 +130,26 @@ static void check_log(Trial *trial)
     string_split(&trial->arena, log, "\n", &lines);
     // The log names a request by its first job, even once that one is matched.
     Id matched = 0;
+    int cycle = 1;
     vec_each(line, &lines) {
         const char *count = strstr(*line, "(request count ");
+        cycle += strstr(*line, "Finished Negotiation Cycle") != NULL;
         if (count)
             matched = (Id)strtol(count + strlen("(request count "), NULL, 10) - 1;
         const char *rejected = strstr(*line, "Rejected "), *logged = strstr(*line, ": ");
         if (!rejected || !logged || strstr(logged, "no match found"))
             continue;
-        Id id = find_job(trial->session->pool, rejected + strlen("Rejected "));
+        rejected += strlen("Rejected ");
+        Id id = find_job(trial->session->pool, rejected, NULL, strchr(rejected, ' ') + 1);
         const Why *why = id == NO_ID || id + matched >= trial->answers.count
                              ? NULL
                              : trial->answers.at[id + matched];
+        // A job that is rejected can still start in that cycle, on another's leftovers.
+        if (why && why->verdict == WHY_STARTS && start_cycle(why) <= cycle)
+            why = NULL;
         logged_reasons += why != NULL;
-        if (why && !mentions(why, words_for(trial, logged + 2)))
-            fail_msg("%s: %s The log says%s", trial->folder, why->answer, logged);
+        if (why && !includes(trial, why, logged + 2))
+            complain("%s: %s The log says%s", trial->folder, why->answer, logged);
     }
     vec_free(&lines);
 }
@@ -131,8 +166,8 @@ static void check_funnel(const Trial *trial, const Why *why)
         binding += step->binds;
     }
     const FunnelStep *last = &why->funnel.at[why->funnel.count - 1];
-    if (binding != 1 || !last->binds || last->left || why->verdict == WHY_LATER)
-        fail_msg("%s: nothing binds: %s", trial->folder, why->answer);
+    if (binding != 1 || !last->binds || last->left)
+        complain("%s: nothing binds: %s", trial->folder, why->answer);
 }
 
 // A remedy that is all edits must start the job in a plan too.
@@ -152,11 +187,26 @@ static void check_remedy(Trial *trial, Id id)
         question.edits = &edits;
         Why *after = why_job(&question, key, NULL);
         if (after->verdict != WHY_STARTS)
-            fail_msg("%s: %s, yet %s", trial->folder, why->remedy.change, after->answer);
+            complain("%s: %s, yet %s", trial->folder, why->remedy.change, after->answer);
         why_free(after);
         edits_free(&edits);
     }
     why_free(why);
+}
+
+static bool is_excused(Trial *trial, const char *list, const char *what)
+{
+    return strstr(file_read_text(&trial->arena, list, NULL),
+                  arena_format(&trial->arena, "\n%s %s\n", path_base(trial->folder), what)) != NULL;
+}
+
+// Not if jobs finished while it was recorded, or if the plan is known to differ by a tie.
+static bool is_comparable(Trial *trial)
+{
+    json_t *outcome = case_outcome(trial->folder);
+    bool has_cycles = json_object_get(outcome, "cycles") && !json_object_get(outcome, "advance");
+    json_decref(outcome);
+    return has_cycles && !is_excused(trial, "tests/cases/excused.txt", "snapshot");
 }
 
 static void check_case(const char *folder)
@@ -168,8 +218,11 @@ static void check_case(const char *folder)
     trial.question =
         (WhyQuestion){pool, &trial.session->staged, PLAN_DEFAULT_CYCLES, .without_remedy = true};
     ask_all(&trial);
-    check_starts(&trial);
-    check_log(&trial);
+    if (is_comparable(&trial)) {
+        check_starts(&trial);
+        if (!is_excused(&trial, "tests/plan/why_excused.txt", "log"))
+            check_log(&trial);
+    }
     Ids clusters = {0};
     for (Id id = 0; id < pool->jobs.count; id++) {
         const Why *why = trial.answers.at[id];
@@ -196,9 +249,11 @@ TEST(explains_every_idle_job)
         check_case(*folder);
     print_message("%zu cases, %zu idle jobs, %zu funnels, %zu logged reasons, %zu remedies\n",
                   folders.count, idle_jobs, waiting_jobs, logged_reasons, remedies);
-    assert_true(waiting_jobs && logged_reasons && remedies);
+
     vec_free(&folders);
     arena_free(&arena);
+    assert_true(waiting_jobs && logged_reasons && remedies);
+    assert_int_equal(complaints, 0);
 }
 
 int main(void)

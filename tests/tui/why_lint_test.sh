@@ -1,0 +1,53 @@
+#!/bin/sh
+# The why and lint commands, as a script sees them.
+. tests/support/tap.sh
+
+# gives STATUS PATTERN ARGUMENT...
+gives() {
+    wanted=$1 pattern=$2
+    shift 2
+    "$EYRIE" "$@" >"$scratch/out" 2>&1
+    status=$?
+    cat "$scratch/out"
+    [ "$status" = "$wanted" ] && tr '\n' ' ' <"$scratch/out" | grep -Eq -- "$pattern"
+}
+
+# cures DEMO RULE ARGUMENT...
+cures() {
+    demo=$1 rule=$2
+    shift 2
+    gives 0 "$rule" --demo "$demo" --json lint &&
+        gives 0 'Lint finds nothing' --demo "$demo" "$@" -c lint
+}
+
+check "recipe condo cures its demo" cures condo rank-copied -c 'recipe condo data gpu2'
+check "recipe per-group cures its demo" cures per-group uncounted-slots \
+    -c 'unset START' -c 'recipe per-group 2'
+check "recipe profiles cures its demo" cures profiles pool-wide-limit \
+    -c 'recipe profiles Simulation=1,Rendering=2'
+check "recipe protect cures its demo" cures pipelines rank-graded -c 'recipe protect X=20,Y=14 Z'
+check "recipe short-long cures its demo" cures short-long scaled-quotas -c 'recipe short-long 75%'
+
+printf '\r\nSTART = Owner ==\r\n' >"$scratch/site.conf"
+check "an error gives status 3, with its place" gives 3 'site.conf:2: error: START.*Fix: ' \
+    --config "$scratch/site.conf" lint
+check "and the same as JSON" gives 3 '^\[\{"severity": ?"error", ?"rule": ?"bad-value".*"line": ?2' \
+    --config "$scratch/site.conf" --json lint
+check "a plan shows a finding, and keeps its status" gives 0 'Lint error: The schedd does not read RANK' \
+    --demo short-long -c 'set --on schedd RANK = 1' -c plan
+check "a plan's JSON has the findings" gives 0 '"lint": ?\[.*"staged": ?true' \
+    --demo short-long --json -c 'set GROUP_QUOTA_nobody = 1' -c plan
+
+pool='--scenario tests/screens/pool'
+# shellcheck disable=SC2086
+{
+    check "why names what binds, and a remedy" gives 0 'limit matlab is reached.*binds:.*set matlab_LIMIT' \
+        $pool why 2.4
+    check "why as JSON" gives 0 '"verdict": ?"too-big".*"commands": ?\["condor_qedit 5.0.*"binds": ?true' \
+        $pool --json why 5.0
+    check "why follows what is staged" gives 0 'Job 2.4 waits: every slot' \
+        $pool -c 'set matlab_LIMIT = 9' -c 'why 2.4'
+    check "why of a group" gives 0 'Group chem ' $pool why chem
+    check "why of nothing" gives 1 'there is no job 99.0' $pool why 99.0
+}
+finish
