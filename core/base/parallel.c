@@ -2,7 +2,8 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
+
+enum { MOST_THREADS = 6 };
 
 typedef struct {
     size_t count;
@@ -19,12 +20,24 @@ static void *take_tasks(void *context)
     return NULL;
 }
 
+static void share(Work *work, size_t width)
+{
+    pthread_t threads[MOST_THREADS - 1];
+    size_t started = 0;
+    while (started + 1 < work->count && started + 1 < width &&
+           pthread_create(&threads[started], NULL, take_tasks, work) == 0)
+        started++;
+    take_tasks(work);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
 void parallel_each(size_t count, void (*task)(void *context, size_t index), void *context)
 {
-    Work work = {count, task, context, 0};
-    pthread_t thread;
-    bool threaded = count > 1 && pthread_create(&thread, NULL, take_tasks, &work) == 0;
-    take_tasks(&work);
-    if (threaded)
-        pthread_join(thread, NULL);
+    share(&(Work){count, task, context, 0}, 2);
+}
+
+void parallel_each_waiting(size_t count, void (*task)(void *context, size_t index), void *context)
+{
+    share(&(Work){count, task, context, 0}, MOST_THREADS);
 }

@@ -1,9 +1,10 @@
 #include "tests/support/folder.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "core/base/file_write.h"
 
 Folder folder_create(void)
 {
@@ -34,14 +35,8 @@ const char *folder_write(Folder *folder, const char *name, const char *format, .
     return path;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 void folder_remove(Folder *folder)
 {
-    nftw(folder->path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    file_remove_tree(folder->path);
     arena_free(&folder->arena);
 }
