@@ -80,7 +80,9 @@ bool act_mouse(Console *console, const Query *query, Error *error)
 
 bool act_pause(Console *console, const Query *query, Error *error)
 {
-    (void)query, (void)error;
+    (void)query;
+    if (!check_simulated(&console->source, error))
+        return false;
     console->paused = !console->paused;
     worker_set_speed(console->worker, console->paused ? 0 : console->speed);
     return true;
@@ -90,6 +92,8 @@ bool act_speed(Console *console, const Query *query, Error *error)
 {
     enum { FASTEST = 3600 };
     int speed = (int)strtol(query_argument(query, 0), NULL, 10);
+    if (!check_simulated(&console->source, error))
+        return false;
     if (speed > FASTEST)
         return fail(error, "the clock runs at most %d times as fast; use advance for more",
                     FASTEST);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/source/live.h"
 #include "tui/output.h"
 
 static int output_width(void)
@@ -25,18 +26,32 @@ static void print_reply(const Batch *batch, const Reply *reply)
         output_line(batch->medium == MEDIUM_CSV ? stderr : stdout, &reply->summary);
 }
 
+// A script has no banner, so what is wrong with a live pool's data goes to standard error.
+static bool open_session(Batch *batch, Error *error)
+{
+    Arena arena = {0};
+    Strings warnings = {0};
+    batch->desk.session = session_open(&batch->source, NULL, error);
+    if (batch->desk.session)
+        live_warnings(batch->desk.session, &arena, &warnings);
+    vec_each(warning, &warnings)
+        output_error(&(Error){.cause = (char *)*warning});
+    vec_free(&warnings);
+    arena_free(&arena);
+    return batch->desk.session != NULL;
+}
+
 static bool execute(Batch *batch, const Command *command, const Query *query, ExitStatus *failure,
                     Error *error)
 {
     Desk *desk = &batch->desk;
     bool standalone = command->view ? command->view->standalone : command->standalone;
-    if (!standalone && !desk->session &&
-        !(desk->session = session_open(&batch->source, NULL, error)))
+    if (!standalone && !desk->session && !open_session(batch, error))
         return false;
     Reply reply;
     reply_start(&reply);
     bool done = command->view ? (reply.page = page_build(desk, query, error)) != NULL
-                              : command->run(desk, query, &reply, error);
+                              : command_run(command, desk, query, &reply, error);
     if (done || reply.forbidden)
         print_reply(batch, &reply);
     if (reply.forbidden || (done && reply.page && reply.page->failed_check))

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "views/format.h"
+#include "views/needs.h"
 
 #define VIEW_OPTIONS "--where=EXPR --search=TEXT --sort=COLUMNS --columns=COLUMNS"
 #define USAGE_OPENING " (usage: "
@@ -191,6 +192,17 @@ const Command *command_parse(Words words, Query *query, Error *error)
         return NULL;
     const Command *command = command_find(name ? name : "", error);
     return command && command_parse_as(command, words, query, error) ? command : NULL;
+}
+
+bool command_run(const Command *command, Desk *desk, const Query *query, Reply *reply, Error *error)
+{
+    if (command->view) {
+        line_format(&reply->summary, ROLE_TEXT, "Wrote %s.", query_option(query, "--out"));
+        return (reply->page = page_build(desk, query, error)) != NULL;
+    }
+    const char *expression = command_is_verbatim(command) ? query_argument(query, 0) : NULL;
+    return (command->standalone || needs_meet_for_command(desk, expression, error)) &&
+           command->run(desk, query, reply, error);
 }
 
 void reply_start(Reply *reply)

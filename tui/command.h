@@ -48,5 +48,9 @@ const Command *command_parse(Words words, Query *query, Error *error);
 // The same for the words after the name, of a command that need not be in the table.
 bool command_parse_as(const Command *command, Words words, Query *query, Error *error);
 
+// Runs it, once the pool has been read as far as it needs. A view is built once, for its --out.
+bool command_run(const Command *command, Desk *desk, const Query *query, Reply *reply,
+                 Error *error);
+
 void reply_start(Reply *reply);
 void reply_free(Reply *reply);

@@ -17,6 +17,7 @@ enum {
     PAGE_GRACE = 250, // keys typed ahead wait this long for the page that they are meant for
     BUSY_REPAINT = 100,
     IDLE_REPAINT = 10000,
+    LIVE_REPAINT = 1000,
 };
 
 static void complete(Console *console)
@@ -195,7 +196,9 @@ static void loop(Console *console)
             console_paint(console);
         bool busy = waiting || worker_task(console->worker).label;
         alive = terminal_wait(worker_descriptor(console->worker), !waiting,
-                              busy ? BUSY_REPAINT : IDLE_REPAINT);
+                              busy                               ? BUSY_REPAINT
+                              : source_is_live(&console->source) ? LIVE_REPAINT
+                                                                 : IDLE_REPAINT);
     }
 }
 

@@ -11,7 +11,10 @@ typedef enum {
     OPTION_DEMO = SOURCE_DEMO,
     OPTION_SCENARIO = SOURCE_SCENARIO,
     OPTION_SNAPSHOT = SOURCE_SNAPSHOT,
+    OPTION_POOL = SOURCE_POOL,
+    OPTION_URL = SOURCE_URL,
     OPTION_CONFIG,
+    OPTION_ALLOW_APPLY,
     OPTION_JSON,
     OPTION_CSV,
     OPTION_COMMAND,
@@ -26,10 +29,13 @@ typedef enum {
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_COUNT] = {
-    [OPTION_DEMO] = {"--demo", "NAME", "a built-in pool; with no source, campus"},
+    [OPTION_DEMO] = {"--demo", "NAME", "a built-in pool; with no source and no HTCondor, campus"},
     [OPTION_SCENARIO] = {"--scenario", "DIR", "a pool simulated from config and submit files"},
     [OPTION_SNAPSHOT] = {"--snapshot", "DIR", "a pool as HTCondor's tools printed it"},
+    [OPTION_POOL] = {"--pool", "HOST", "a live pool, through HTCondor's tools; else the local one"},
+    [OPTION_URL] = {"--url", "URL", "a live pool, through htcondor-restd"},
     [OPTION_CONFIG] = {"--config", "FILE", "policy alone or, beside a source, the negotiator's"},
+    [OPTION_ALLOW_APPLY] = {"--allow-apply", NULL, "lets apply and undo change a live pool"},
     [OPTION_JSON] = {"--json", NULL, "each command prints one line of JSON"},
     [OPTION_CSV] = {"--csv", NULL, "tables print as CSV"},
     [OPTION_COMMAND] = {"-c", "COMMAND", "runs a command; may be repeated"},
@@ -110,8 +116,11 @@ static bool read_arguments(Invocation *invocation, char **next, Error *error)
         }
     }
     const char **given = invocation->given;
-    if (!!given[OPTION_DEMO] + !!given[OPTION_SCENARIO] + !!given[OPTION_SNAPSHOT] > 1)
-        return fail(error, "give only one of --demo, --scenario and --snapshot");
+    int sources = 0;
+    for (OptionId id = OPTION_DEMO; id <= OPTION_URL; id++)
+        sources += given[id] != NULL;
+    if (sources > 1)
+        return fail(error, "give only one of --demo, --scenario, --snapshot, --pool and --url");
     return !given[OPTION_JSON] || !given[OPTION_CSV] ||
            fail(error, "give only one of --json and --csv");
 }
@@ -119,10 +128,13 @@ static bool read_arguments(Invocation *invocation, char **next, Error *error)
 static Source source_of(const Invocation *invocation)
 {
     const char *config = invocation->given[OPTION_CONFIG];
-    for (OptionId id = OPTION_DEMO; id <= OPTION_SNAPSHOT; id++)
+    Source source = config ? (Source){.kind = SOURCE_CONFIG} : source_default();
+    for (OptionId id = OPTION_DEMO; id <= OPTION_URL; id++)
         if (invocation->given[id])
-            return (Source){(SourceKind)id, invocation->given[id], config};
-    return config ? (Source){SOURCE_CONFIG, NULL, config} : (Source){SOURCE_DEMO, "campus", NULL};
+            source = (Source){(SourceKind)id, .place = invocation->given[id]};
+    source.config = config;
+    source.allow_apply = invocation->given[OPTION_ALLOW_APPLY];
+    return source;
 }
 
 static void print_help(void)

@@ -123,7 +123,7 @@ void console_execute(Console *console, const char *line, const char *scrap)
     Error error = {0};
     Query query = {.medium = MEDIUM_CONSOLE};
     const Command *command = command_parse((Words){.line = line}, &query, &error);
-    if (command && command->view)
+    if (command && command->view && !query_option(&query, "--out"))
         open_view(console, command, &query, line);
     else if (command && command->act)
         command->act(console, &query, &error);

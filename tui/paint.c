@@ -48,8 +48,12 @@ static int64_t wall_time(void)
 }
 
 // A folder that is named for its kind is better known by its parent's name.
-static const char *source_name(const Source *source, Arena *arena)
+static const char *source_name(const Console *console, Arena *arena)
 {
+    const Source *source = &console->source;
+    const char *negotiator = console->status->status.name;
+    if (source_is_live(source))
+        return source->place ? source->place : negotiator ? negotiator : "local pool";
     Strings parts = {0};
     string_split(arena, source->place ? source->place : source->config, "/", &parts);
     if (parts.count > 1 && (!strcmp(parts.at[parts.count - 1], "snapshot") ||
@@ -62,15 +66,21 @@ static const char *source_name(const Source *source, Arena *arena)
 
 static void add_age(const Console *console, Line *line)
 {
-    static const char *const badges[] = {[SOURCE_DEMO] = " SIMULATED ",
-                                         [SOURCE_SCENARIO] = " SIMULATED ",
-                                         [SOURCE_SNAPSHOT] = " SNAPSHOT ",
-                                         [SOURCE_CONFIG] = " CONFIG "};
+    static const char *const badges[] = {
+        [SOURCE_DEMO] = " SIMULATED ",    [SOURCE_SCENARIO] = " SIMULATED ",
+        [SOURCE_SNAPSHOT] = " SNAPSHOT ", [SOURCE_POOL] = " LIVE ",
+        [SOURCE_URL] = " LIVE ",          [SOURCE_CONFIG] = " CONFIG "};
     const Status *status = &console->status->status;
     const char *moved = format_duration(line->arena, status->now - status->read_at);
     line_add(line, ROLE_BADGE, badges[console->source.kind]);
     if (!status->loaded || console->source.kind == SOURCE_CONFIG)
         return;
+    if (source_is_live(&console->source)) {
+        line_format(line, ROLE_TEXT, " %s ago",
+                    format_duration(line->arena, time(NULL) - status->read_at));
+        line_add(line, ROLE_TITLE, status->stale ? ", STALE" : "");
+        return;
+    }
     if (console->source.kind != SOURCE_SNAPSHOT) {
         line_format(line, ROLE_TEXT, " %s +%s", format_clock(line->arena, status->now), moved);
         return;
@@ -92,7 +102,11 @@ static void add_clock(Console *console, Line *line)
     }
     if (status->staged)
         line_format(line, ROLE_TITLE, "%zu staged  ", status->staged);
-    if (status->playing && !held)
+    if (source_is_live(&console->source))
+        line_add(line, ROLE_TEXT,
+                 console->source.allow_apply && console->source.kind == SOURCE_POOL ? "can apply"
+                                                                                    : "read-only");
+    else if (status->playing && !held)
         line_add(line, ROLE_TITLE, "playing");
     else if (console->paused || held)
         line_add(line, ROLE_TEXT, console->paused ? "paused" : "held");
@@ -108,7 +122,7 @@ static void paint_banner(Console *console)
     add_age(console, &age);
     add_clock(console, &clock);
     line_add(&name, ROLE_TITLE, "eyrie  ");
-    line_add(&name, ROLE_TEXT, source_name(&console->source, &console->painting));
+    line_add(&name, ROLE_TEXT, source_name(console, &console->painting));
     name = line_clean(&name, &console->painting);
     int room = canvas_width() - 6 - line_width(&age) - line_width(&clock),
         width = line_width(&name);
@@ -241,6 +255,20 @@ static Lines footer_lines(Console *console, bool roomy)
     return lines;
 }
 
+// Returns the next free row.
+static int paint_warning(Console *console, int y, bool roomy)
+{
+    Line line = new_line(console);
+    Lines lines = {0};
+    line_format(&line, ROLE_WARNING, "! %s", console->status->status.warning);
+    line = line_clean(&line, &console->painting);
+    line_wrap(&line, canvas_width() > 2 ? canvas_width() - 2 : 1, &lines);
+    for (size_t i = 0; i < lines.count && i < (roomy ? MOST_MESSAGE_LINES : 1); i++)
+        console_paint_line(console, y++, &lines.at[i], ROLE_TEXT);
+    vec_free(&lines);
+    return y;
+}
+
 void console_paint(Console *console)
 {
     int top = 2, last = canvas_height() - 1, cursor = -1;
@@ -249,6 +277,8 @@ void console_paint(Console *console)
     canvas_erase();
     paint_banner(console);
     paint_tabs(console);
+    if (console->status->status.warning)
+        top = paint_warning(console, top, roomy);
     Line path = trail(console);
     if ((path.count && roomy) || last >= TALL_HEIGHT)
         console_paint_line(console, top++, &path, ROLE_TEXT);

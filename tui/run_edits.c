@@ -3,12 +3,13 @@
 #include <strings.h>
 
 #include "core/config/knob.h"
+#include "core/source/live_apply.h"
 #include "tui/handlers.h"
 #include "views/format.h"
 #include "views/plan.h"
 #include "views/vocabulary.h"
 
-static void report_changes(Reply *reply, const char *verb, const Changes *changes, size_t staged)
+void report_changes(Reply *reply, const char *verb, const Changes *changes, size_t staged)
 {
     enum { MOST_NAMED = 3 };
     size_t count = changes->list.count;
@@ -196,12 +197,18 @@ bool run_submit(Desk *desk, const Query *query, Reply *reply, Error *error)
 
 bool run_apply(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
+    const char *saved = query_argument(query, 0);
+    if ((desk->session->live && !live_may_apply(desk->session, error)) ||
+        (saved && !saved_plan_stage(desk->session, saved, desk->progress, error)))
+        return false;
     if (desk->session->staged.list.count &&
         !session_guards_allow(desk->session, query_option(query, "--override"), desk->progress,
                               &reply->forbidden, error)) {
         reply->json = json_pack("{sb so}", "applied", false, "reason", json_text(error->cause));
         return false;
     }
+    if (desk->session->live && desk->session->staged.list.count)
+        return run_live_apply(desk, query, reply, error);
     Changes changes = {0};
     bool applied =
         !desk->session->staged.list.count || session_apply(desk->session, &changes, error);
@@ -222,7 +229,8 @@ bool run_discard(Desk *desk, const Query *query, Reply *reply, Error *error)
 
 bool run_undo(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
-    (void)query;
+    if (desk->session->live)
+        return live_stage_undo(desk->session, error) && run_apply(desk, query, reply, error);
     Changes changes = {0};
     bool undone = session_undo(desk->session, &changes, error);
     vec_each(change, &changes.list)

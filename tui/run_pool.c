@@ -76,8 +76,17 @@ static bool report_cycles(Desk *desk, const Query *query, PlanCycles *cycles, Re
     return page_finish(reply->page, NULL, error);
 }
 
+bool check_simulated(const Source *source, Error *error)
+{
+    return !source_is_live(source) ||
+           fail(error, "a live pool keeps its own time; plan previews its next cycles, and a "
+                       "capture of it can be moved on");
+}
+
 bool run_cycle(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
+    if (!check_simulated(&desk->session->source, error))
+        return false;
     const char *count = query_argument(query, 0);
     PlanCycles cycles = {0};
     session_cycle(desk->session, count ? (int)strtol(count, NULL, 10) : 1, desk->progress, &cycles);
@@ -96,6 +105,8 @@ bool check_advance(const Query *query, Error *error)
 
 bool run_advance(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
+    if (!check_simulated(&desk->session->source, error))
+        return false;
     PlanCycles cycles = {0};
     session_advance(desk->session, (int64_t)parse_duration(query_argument(query, 0)),
                     desk->progress, &cycles);

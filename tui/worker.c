@@ -4,11 +4,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "core/source/live.h"
 #include "tui/handlers.h"
 #include "tui/replay.h"
 #include "views/plan.h"
 
-enum { TICK_MILLISECONDS = 2000, REPLAY_MILLISECONDS = 1000 };
+enum { TICK_MILLISECONDS = 2000, REPLAY_MILLISECONDS = 1000, POLL_MILLISECONDS = 250 };
 
 typedef struct Order Order;
 struct Order {
@@ -52,6 +53,19 @@ static void post(Worker *worker, News *news)
     eventfd_write(worker->bell, 1);
 }
 
+static void add_live_status(News *news, const Session *session)
+{
+    Strings warnings = {0};
+    Text text = {0};
+    live_warnings(session, &news->arena, &warnings);
+    vec_each(warning, &warnings)
+        text_format(&text, "%s%s", text.length ? "  " : "", *warning);
+    news->status.stale = session->live->stale != NULL;
+    news->status.name = survey_daemon_field(session->survey, DAEMON_NEGOTIATOR, NULL, NAME_Name);
+    news->status.warning = warnings.count ? text_finish(&text, &news->arena) : NULL;
+    vec_free(&warnings);
+}
+
 static News *status_news(const Worker *worker)
 {
     const Session *session = worker->desk.session;
@@ -63,8 +77,10 @@ static News *status_news(const Worker *worker)
                             session->applied.count > 0,
                             session->staged.list.count,
                             replay_is_playing(&worker->replay),
-                            verdicts_count(&verdicts, GUARD_BROKEN)};
+                            .broken_guards = verdicts_count(&verdicts, GUARD_BROKEN)};
     verdicts_free(&verdicts);
+    if (session->live)
+        add_live_status(news, session);
     return news;
 }
 
@@ -122,7 +138,7 @@ static void load(Worker *worker)
 static bool run_and_replay(Worker *worker, const Order *order, Reply *reply, Error *error)
 {
     Session *session = worker->desk.session;
-    bool applies = order->command->run == run_apply && session->staged.list.count;
+    bool applies = order->command->run == run_apply && session->staged.list.count && !session->live;
     if (applies) {
         const Plan *plan = session_plan(session, PLAN_DEFAULT_CYCLES, &worker->progress, error);
         if (!plan)
@@ -130,9 +146,12 @@ static bool run_and_replay(Worker *worker, const Order *order, Reply *reply, Err
         replay_prepare(&worker->replay, plan);
     }
     int64_t now = session->pool->now;
-    size_t applied = session->applied.count;
-    bool done = order->command->run(&worker->desk, &order->query, reply, error);
-    if (applies && done) {
+    size_t applied = session->applied.count, staged = session->staged.list.count;
+    bool done = command_run(order->command, &worker->desk, &order->query, reply, error);
+    if (done && session->live && staged && !session->staged.list.count &&
+        order->command->run != run_discard) {
+        post(worker, news_create(NEWS_APPLIED));
+    } else if (applies && done) {
         worker->next_tick = milliseconds_now() + REPLAY_MILLISECONDS;
         post(worker, news_create(NEWS_APPLIED));
     } else if (applies || now != session->pool->now || applied != session->applied.count) {
@@ -182,7 +201,10 @@ static void build_page(Worker *worker)
     news->serial = worker->serial;
     worker->page_due = false;
     begin(worker, query.view->previews ? "Planning" : "Working", true);
+    int64_t read_at = worker->desk.session->read_at;
     news->page = page_build(&worker->desk, &query, &error);
+    if (read_at != worker->desk.session->read_at)
+        post(worker, status_news(worker));
     if (!news->page)
         news_add_error(news, worker->progress.cancelled ? &(Error){.cause = (char *)"Cancelled."}
                                                         : &error);
@@ -203,7 +225,7 @@ static void plan_headline_now(Worker *worker)
     Error error = {0};
     begin(worker, "Planning", true);
     const Plan *plan =
-        session_plan(worker->desk.session, PLAN_DEFAULT_CYCLES, &worker->progress, &error);
+        live_plan(worker->desk.session, PLAN_DEFAULT_CYCLES, &worker->progress, &error);
     News *news = status_news(worker);
     if (plan)
         plan_headline(plan, &news->text);
@@ -233,11 +255,21 @@ static void tick(Worker *worker)
     end(worker, true);
 }
 
+// This is no task: it never waits, and the banner says how old the data is.
+static void poll_pool(Worker *worker)
+{
+    pthread_mutex_unlock(&worker->lock);
+    bool changed = live_poll(worker->desk.session);
+    worker->next_tick = milliseconds_now() + POLL_MILLISECONDS;
+    end(worker, changed);
+}
+
 // The clock holds while a plan may be on the screen, so that the plan stays true.
 static bool clock_runs(const Worker *worker)
 {
-    return (worker->speed || replay_is_playing(&worker->replay)) &&
-           !worker->desk.session->staged.list.count &&
+    const Session *session = worker->desk.session;
+    return (session->live || ((worker->speed || replay_is_playing(&worker->replay)) &&
+                              !session->staged.list.count)) &&
            !(worker->watched.view && worker->watched.view->previews);
 }
 
@@ -258,6 +290,8 @@ static void *work(void *context)
             pthread_cond_wait(&worker->wake, &worker->lock);
         else if (milliseconds_now() < worker->next_tick)
             pthread_cond_clockwait(&worker->wake, &worker->lock, CLOCK_MONOTONIC, &due);
+        else if (worker->desk.session->live)
+            poll_pool(worker);
         else
             tick(worker);
     }

@@ -14,6 +14,10 @@ typedef struct {
     size_t staged;
     bool playing;         // the cycles of the plan that was applied
     size_t broken_guards; // as the pool stands
+    // Of a live pool.
+    bool stale;
+    const char *name;    // the negotiator's; or NULL
+    const char *warning; // what is wrong with the data, in the news's arena; or NULL
 } Status;
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "views/page.h"
 
 #include "views/arrange.h"
+#include "views/needs.h"
 
 Page *page_create(const Query *query, Model *model)
 {
@@ -90,6 +91,8 @@ bool page_finish(Page *page, Progress *progress, Error *error)
 Page *page_build(Desk *desk, const Query *query, Error *error)
 {
     const View *view = query->view;
+    if (!needs_meet_for_view(desk, query, error))
+        return NULL;
     Page *page = page_create(query, view->standalone ? NULL : desk_model(desk, view->previews));
     if (view->build(page, desk, error) && page_finish(page, desk->progress, error))
         return page;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/base/hash.h"
+#include "core/source/saved_plan.h"
 #include "views/events.h"
 #include "views/format.h"
 #include "views/guards.h"
@@ -274,7 +275,8 @@ static bool build(Page *page, Desk *desk, Error *error)
 {
     const Plan *plan =
         session_plan(desk->session, query_cycles(&page->query), desk->progress, error);
-    if (!plan)
+    const char *out = query_option(&page->query, "--out");
+    if (!plan || (out && !saved_plan_write(desk->session, plan, out, error)))
         return false;
     if (page->query.medium == MEDIUM_JSON)
         page->document = plan_json(page, plan);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/source/source.h"
+#include "core/source/survey.h"
+
+// As source_load. Of a snapshot it also gives the survey, which the caller frees either way.
+Pool *source_read(const Source *source, Survey **survey, Progress *progress, Error *error);
+Survey *snapshot_read(const char *folder, Error *error);
 
 // `negotiator_config` is a file to read in place of the source's own, or NULL.
-Pool *snapshot_load(const char *folder, const char *negotiator_config, Progress *progress,
-                    Error *error);
 Pool *scenario_load(const char *folder, const char *negotiator_config, Progress *progress,
                     Error *error);
 

@@ -3,18 +3,28 @@
 
 #include "core/base/file.h"
 #include "core/pool/records.h"
+#include "core/source/live.h"
+#include "core/source/loaders.h"
+#include "core/source/projection.h"
 #include "core/source/session_clock.h"
 #include "core/source/session_guards.h"
 
+static bool load(Session *session, Progress *progress, Error *error)
+{
+    session->pool = source_read(&session->source, &session->survey, progress, error);
+    if (!session->pool)
+        return false;
+    session->read_at = session->pool->now;
+    session_sample(session);
+    return true;
+}
+
 Session *session_open(const Source *source, Progress *progress, Error *error)
 {
-    Pool *pool = source_load(source, progress, error);
-    if (!pool)
-        return NULL;
     Session *session = mem_zeroed(1, sizeof *session);
-    *session = (Session){*source, pool, .read_at = pool->now};
-    session_sample(session);
-    if (session_load_source_guards(session, error))
+    session->source = *source;
+    if ((source_is_live(source) ? live_open : load)(session, progress, error) &&
+        session_load_source_guards(session, error))
         return session;
     session_close(session);
     return NULL;
@@ -33,6 +43,8 @@ void session_close(Session *session)
     if (!session)
         return;
     session_discard(session);
+    live_close(session->live);
+    survey_free(session->survey);
     plan_free(session->plan);
     plan_free(session->outdated_plan);
     vec_each(applied, &session->applied)
@@ -55,6 +67,13 @@ static void outdate_plan(Session *session)
         session->plan = NULL;
     }
     session->version++;
+}
+
+static void restaged(Session *session)
+{
+    if (session->live)
+        session->live->undoing = 0;
+    outdate_plan(session);
 }
 
 static bool try_edits(Session *session, const Edits *edits, Error *error)
@@ -118,7 +137,7 @@ bool session_stage(Session *session, const Edit *edit, Error *error)
         added.text = file_read_text(&edits.strings, edit->name, error);
     edits_add(&edits, &added);
     Guards guards = {0};
-    if ((is_file && !added.text) ||
+    if ((is_file && !added.text) || !live_need_for_edit(session, &added, error) ||
         (edit->kind == EDIT_CONFIG && !guards_read_beside(edit->name, &guards, error)) ||
         !try_edits(session, &edits, error)) {
         vec_free(&guards);
@@ -128,7 +147,18 @@ bool session_stage(Session *session, const Edit *edit, Error *error)
     session_take_guards(session, &guards, true);
     edits_free(&session->staged);
     session->staged = edits;
-    outdate_plan(session);
+    restaged(session);
+    return true;
+}
+
+bool session_stage_all(Session *session, const Edits *edits, Error *error)
+{
+    if (!live_need_for_edits(session, edits, error) || !try_edits(session, edits, error))
+        return false;
+    edits_free(&session->staged);
+    vec_each(edit, &edits->list)
+        edits_add(&session->staged, edit);
+    restaged(session);
     return true;
 }
 
@@ -139,13 +169,14 @@ bool session_stage_recipe(Session *session, const Recipe *recipe, Error *error)
     vec_each(earlier, &session->staged.list)
         edits_add(&edits, earlier);
     recipe_edits(recipe, &edits);
-    bool ok = recipe_read_guards(recipe, &guards, error) && try_edits(session, &edits, error);
+    bool ok = recipe_read_guards(recipe, &guards, error) &&
+              live_need_for_edits(session, &edits, error) && try_edits(session, &edits, error);
     if (ok) {
         session_take_guards(session, &guards, true);
         Edits replaced = session->staged;
         session->staged = edits;
         edits = replaced;
-        outdate_plan(session);
+        restaged(session);
     }
     vec_free(&guards);
     edits_free(&edits);
@@ -159,11 +190,16 @@ void session_discard(Session *session)
     pool_free(session->edited);
     session->edited = NULL;
     session_withdraw_guards(session, 0);
-    outdate_plan(session);
+    restaged(session);
 }
 
 const Plan *session_plan(Session *session, int max_cycles, Progress *progress, Error *error)
 {
+    vec_each(guard, &session->guards)
+        if (!projection_check_withheld(session->survey, guard->rule, error))
+            return NULL;
+    if (!live_need_whole_ads(session, progress, error))
+        return NULL;
     if (max_cycles != session->plan_cycles) {
         plan_free(session->plan);
         plan_free(session->outdated_plan);
@@ -210,6 +246,8 @@ bool session_apply(Session *session, Changes *changes, Error *error)
 {
     if (!session->staged.list.count)
         return true;
+    if (session->live)
+        return fail(error, "a real pool takes edits only once they are confirmed");
     const Plan *plan = NULL;
     if (session->source.kind == SOURCE_DEMO &&
         !(plan = session_plan(session, session->plan ? session->plan_cycles : PLAN_DEFAULT_CYCLES,

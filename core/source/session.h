@@ -28,7 +28,9 @@ typedef Vec(PlanCycle) PlanCycles;
 typedef struct {
     Source source; // its strings are the caller's
     Pool *pool;
-    int64_t read_at; // the time of the ads; pool->now moves on from it
+    struct Survey *survey; // what the pool was made from; NULL if it is simulated
+    struct Live *live;     // NULL unless it is a real pool; see live.h
+    int64_t read_at;       // the time of the ads; pool->now moves on from it
     Edits staged;
     Changes changes; // what `staged` alters
     Pool *edited;    // the pool with `staged` made; NULL if nothing is staged
@@ -51,12 +53,14 @@ void session_close(Session *session); // NULL-safe
 bool session_stage(Session *session, const Edit *edit, Error *error);
 // Stages all of its files and guards, or none. The pool that it was written for may not survive.
 bool session_stage_recipe(Session *session, const Recipe *recipe, Error *error);
+// Stages edits that have their files' text already, in place of what is staged.
+bool session_stage_all(Session *session, const Edits *edits, Error *error);
 void session_discard(Session *session);
 // The session owns the plan, which lasts until the next call that changes the session.
 const Plan *session_plan(Session *session, int max_cycles, Progress *progress, Error *error);
 // Commits what is staged, and makes a cycle due now, so that the cycles to come are the plan's.
 // A demo's jobs neither finish nor arrive until those cycles have run. Moves `changes` to the
-// caller.
+// caller. It refuses a real pool, for which there is live_apply.h.
 bool session_apply(Session *session, Changes *changes, Error *error);
 // Reverts the last apply; fails if there is none. `changes` gets what that apply had altered.
 bool session_undo(Session *session, Changes *changes, Error *error);
@@ -74,7 +78,8 @@ bool session_drop_guard(Session *session, const char *name, Error *error);
 bool session_guards_allow(Session *session, const char *overrides, Progress *progress,
                           bool *forbidden, Error *error);
 
-// These move the pool on, without what is staged. They append each cycle's net difference to
+// A live pool cannot be moved on.
+// These move any other on, without what is staged. They append each cycle's net difference to
 // `cycles`, if that is not NULL. When cancelled they stop early, and what has run stands.
 void session_cycle(Session *session, int count, Progress *progress, PlanCycles *cycles);
 void session_advance(Session *session, int64_t seconds, Progress *progress, PlanCycles *cycles);

@@ -75,6 +75,8 @@ static void hear(void *context, const Event *event, Engine *engine)
 static void move_on(Session *session, int64_t seconds, bool force_cycles, Progress *progress,
                     PlanCycles *cycles)
 {
+    if (session->live)
+        return;
     Run run = {session, cycles, false};
     Engine *engine = engine_create(session->pool, &(EngineOptions){hear, &run, .progress = NULL});
     int64_t interval = whole_number(session->pool->policy->negotiator->interval);

@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/base/process.h"
 #include "core/pool/load.h"
 #include "core/source/loaders.h"
 
@@ -58,6 +59,8 @@ void source_demo_names(Arena *arena, Strings *names)
 
 const char *source_folder(const Source *source, Arena *arena)
 {
+    if (source_is_live(source))
+        return NULL;
     return source->kind == SOURCE_DEMO ? arena_format(arena, DEMO_FOLDER "/%s", source->place)
                                        : source->place;
 }
@@ -78,7 +81,20 @@ static bool check_folder(const Source *source, const char *folder, Arena *arena,
                 text_finish(&list, arena));
 }
 
-Pool *source_load(const Source *source, Progress *progress, Error *error)
+Source source_default(void)
+{
+    return process_is_on_path("condor_status") ? (Source){.kind = SOURCE_POOL}
+                                               : (Source){SOURCE_DEMO, .place = "campus"};
+}
+
+static Pool *load_snapshot(const Source *source, Survey **survey, Progress *progress, Error *error)
+{
+    *survey = snapshot_read(source->place, error);
+    progress_report(progress, 0.8);
+    return *survey ? survey_to_pool(*survey, source->config, error) : NULL;
+}
+
+Pool *source_read(const Source *source, Survey **survey, Progress *progress, Error *error)
 {
     if (source->kind == SOURCE_CONFIG)
         return load_config_alone(source->config, error);
@@ -86,8 +102,9 @@ Pool *source_load(const Source *source, Progress *progress, Error *error)
     const char *folder = source_folder(source, &arena);
     Pool *pool = NULL;
     if (check_folder(source, folder, &arena, error))
-        pool = (source->kind == SOURCE_SNAPSHOT ? snapshot_load : scenario_load)(
-            folder, source->config, progress, error);
+        pool = source->kind == SOURCE_SNAPSHOT
+                   ? load_snapshot(source, survey, progress, error)
+                   : scenario_load(folder, source->config, progress, error);
     arena_free(&arena);
     if (!pool || !progress_cancelled(progress))
         return pool;
@@ -96,9 +113,17 @@ Pool *source_load(const Source *source, Progress *progress, Error *error)
     return NULL;
 }
 
+Pool *source_load(const Source *source, Progress *progress, Error *error)
+{
+    Survey *survey = NULL;
+    Pool *pool = source_read(source, &survey, progress, error);
+    survey_free(survey);
+    return pool;
+}
+
 const char *source_about(const Source *source, Arena *arena)
 {
-    if (source->kind == SOURCE_CONFIG)
+    if (!source_folder(source, arena))
         return NULL;
     const char *path = arena_format(arena, "%s/about.txt", source_folder(source, arena));
     char *text = file_exists(path) ? file_read_text(arena, path, NULL) : NULL;

@@ -46,7 +46,7 @@ TEST(every_json_key_is_documented)
     static const char *const lines[] = {"pool",  "slots",      "jobs",   "groups",
                                         "users", "limits",     "config", "plan",
                                         "step",  "decision 4", "events", "ad 1.0"};
-    Desk desk = {.session = session_open(&(Source){SOURCE_SCENARIO, "tests/screens/pool", NULL},
+    Desk desk = {.session = session_open(&(Source){SOURCE_SCENARIO, .place = "tests/screens/pool"},
                                          NULL, NULL)};
     assert_non_null(desk.session);
     for (size_t i = 0; i < COUNT_OF(lines); i++)

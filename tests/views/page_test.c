@@ -9,7 +9,7 @@ static Arena arena;
 
 static Desk open_desk(void)
 {
-    Desk desk = {.session = session_open(&(Source){SOURCE_SCENARIO, "tests/screens/pool", NULL},
+    Desk desk = {.session = session_open(&(Source){SOURCE_SCENARIO, .place = "tests/screens/pool"},
                                          NULL, NULL)};
     assert_non_null(desk.session);
     return desk;

@@ -1,0 +1,281 @@
+#include "core/source/gather.h"
+
+#include "core/base/file.h"
+#include "core/base/parallel.h"
+#include "core/config/knob.h"
+#include "core/pool/ad_fields.h"
+#include "core/source/projection.h"
+
+// Every machine of a pool this small is asked for its config at once.
+enum { SMALL_POOL = 24 };
+
+typedef struct {
+    AdQuery query;
+    DaemonName who; // in place of the query, for a config
+    Ads ads;
+    Text text;
+    Error error;
+} Question;
+
+typedef struct {
+    const Gather *gather;
+    Vec(Question) list;
+} Questions;
+
+static void check_config(Question *question)
+{
+    DaemonConfig config = {question->who.name, text_string(&question->text), question->who.name,
+                           question->who.daemon};
+    config_release(daemon_config_parse(&config, &question->error));
+}
+
+static void ask(void *context, size_t index)
+{
+    Questions *questions = context;
+    Question *question = &questions->list.at[index];
+    const Link *link = questions->gather->link;
+    const Progress *progress = question->query.progress = questions->gather->progress;
+    if (progress_cancelled(progress))
+        error_set(&question->error, "cancelled");
+    else if (!question->who.daemon)
+        link->type->read_ads(link, &question->query, &question->ads, &question->error);
+    else if (link->type->read_config(link, question->who, progress, &question->text,
+                                     &question->error))
+        check_config(question);
+}
+
+static void questions_free(Questions *questions)
+{
+    vec_each(question, &questions->list) {
+        vec_free(&question->ads);
+        text_free(&question->text);
+        error_clear(&question->error);
+    }
+    vec_free(&questions->list);
+}
+
+static void take_ads(Survey *survey, const Question *question)
+{
+    static const char *const labels[AD_KIND_COUNT] = {"the slot ads",       "the job ads",
+                                                      "the accounting ads", "the negotiator's ad",
+                                                      "the submitter ads",  "the schedds' ads"};
+    survey->labels[question->query.kind] = labels[question->query.kind];
+    vec_each(ad, &question->ads)
+        vec_push(&survey->ads[question->query.kind], *ad);
+}
+
+static bool ask_collector(const Gather *gather, const char *attributes, Survey *survey,
+                          Error *error)
+{
+    static const AdKind kinds[] = {ADS_SLOTS, ADS_SCHEDDS, ADS_NEGOTIATOR, ADS_SUBMITTERS};
+    Questions questions = {.gather = gather};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        vec_push(&questions.list,
+                 (Question){.query = {kinds[i], .store = survey->store,
+                                      .attributes = kinds[i] == ADS_SLOTS ? attributes : NULL}});
+    parallel_each_waiting(questions.list.count, ask, &questions);
+    bool ok = true;
+    vec_each(question, &questions.list) {
+        if (ok && question->error.cause)
+            ok = fail(error, "%s", question->error.cause);
+        take_ads(survey, question);
+    }
+    questions_free(&questions);
+    return ok;
+}
+
+static void note_silence(Survey *survey, DaemonName who, const char *cause)
+{
+    survey_add_gap(survey, "The %s %s did not answer (%s), so %s.", daemon_name(who.daemon),
+                   who.name, cause,
+                   who.daemon == DAEMON_SCHEDD ? "its waiting jobs are missing"
+                                               : "every submitter starts at the best priority");
+}
+
+static const char *negotiator_of(const Survey *survey)
+{
+    return survey_daemon_field(survey, DAEMON_NEGOTIATOR, NULL, NAME_Name);
+}
+
+// Appends the daemons that answered.
+static void ask_daemons(const Gather *gather, const char *attributes, Survey *survey,
+                        DaemonNames *answered)
+{
+    Questions questions = {.gather = gather};
+    Eval eval = {0};
+    if (negotiator_of(survey))
+        vec_push(&questions.list, (Question){.query = {ADS_ACCOUNTING, .store = survey->store}});
+    else
+        survey_add_gap(survey, "The collector knows of no negotiator.");
+    vec_each(ad, &survey->ads[ADS_SCHEDDS]) {
+        const char *name = field_interned(&eval, *ad, NAME_Name);
+        if (name)
+            vec_push(&questions.list,
+                     (Question){.query = {ADS_JOBS, name, attributes, .store = survey->store}});
+    }
+    eval_free(&eval);
+    parallel_each_waiting(questions.list.count, ask, &questions);
+    vec_each(question, &questions.list) {
+        DaemonName who = {DAEMON_SCHEDD, question->query.schedd};
+        if (!who.name)
+            who = (DaemonName){DAEMON_NEGOTIATOR, negotiator_of(survey)};
+        if (question->error.cause) {
+            note_silence(survey, who, question->error.cause);
+            continue;
+        }
+        take_ads(survey, question);
+        vec_push(answered, who);
+    }
+    questions_free(&questions);
+}
+
+static const char *read_map(const void *context, const char *path, Arena *arena)
+{
+    const char *text = file_read_text(arena, path, NULL);
+    if (text)
+        survey_set_map((Survey *)context, path, text);
+    return text;
+}
+
+// A daemon cannot be asked for a map file, so only those of this host are read.
+static void read_maps(const Link *link, Survey *survey, DaemonName who)
+{
+    if (!link_is_local(link, survey, who))
+        return;
+    Config *config = daemon_config_parse(survey_config(survey, who.daemon, who.name), NULL);
+    user_maps_release(user_maps_create(config, who.daemon, &(FileSupplier){read_map, survey}));
+    config_release(config);
+}
+
+static void take_config(const Link *link, Survey *survey, DaemonName who, const char *text)
+{
+    const char *label =
+        arena_format(&survey->arena, "the config of the %s %s", daemon_name(who.daemon), who.name);
+    survey_set_config(survey, &(DaemonConfig){who.name, text, label, who.daemon});
+    read_maps(link, survey, who);
+}
+
+// Plans count the daemons whose config is missing, so one cause for each kind is enough.
+size_t gather_configs(const Gather *gather, const DaemonNames *daemons, Survey *survey)
+{
+    Questions questions = {.gather = gather};
+    vec_each(who, daemons)
+        if (who->daemon & gather->link->type->configs)
+            vec_push(&questions.list, (Question){.who = *who});
+    parallel_each_waiting(questions.list.count, ask, &questions);
+    size_t answered = 0;
+    unsigned explained = 0;
+    vec_each(question, &questions.list) {
+        DaemonName who = question->who;
+        if (!question->error.cause) {
+            take_config(gather->link, survey, who, text_string(&question->text));
+            answered++;
+        } else if (!(explained & who.daemon) && !progress_cancelled(gather->progress)) {
+            survey_add_gap(survey, "The %s %s did not give its config (%s).",
+                           daemon_name(who.daemon), who.name, question->error.cause);
+            explained |= who.daemon;
+        }
+    }
+    questions_free(&questions);
+    return answered;
+}
+
+// Takes the earlier config where that will do, and otherwise lists the daemon.
+static void want_config(const Gather *gather, Survey *survey, DaemonName who, DaemonNames *wanted)
+{
+    const DaemonConfig *kept = gather->keep_configs && who.daemon != DAEMON_NEGOTIATOR
+                                   ? survey_config(gather->earlier, who.daemon, who.name)
+                                   : NULL;
+    if (kept)
+        take_config(gather->link, survey, who, kept->text);
+    else
+        vec_push(wanted, who);
+}
+
+static void read_configs(const Gather *gather, Survey *survey, const DaemonNames *answered)
+{
+    DaemonNames wanted = {0};
+    vec_each(who, answered)
+        want_config(gather, survey, *who, &wanted);
+    for (size_t i = 0; gather->earlier && i < gather->earlier->configs.count; i++) {
+        const DaemonConfig *config = &gather->earlier->configs.at[i];
+        if (config->daemon == DAEMON_STARTD)
+            want_config(gather, survey, (DaemonName){DAEMON_STARTD, config->name}, &wanted);
+    }
+    gather_configs(gather, &wanted, survey);
+    vec_free(&wanted);
+}
+
+static bool check_negotiator(const Gather *gather, const Survey *survey, Error *error)
+{
+    if (!gather->earlier || !survey_config(gather->earlier, DAEMON_NEGOTIATOR, NULL) ||
+        survey_config(survey, DAEMON_NEGOTIATOR, NULL))
+        return true;
+    const char *cause = "";
+    vec_each(gap, &survey->gaps)
+        cause = strstr(*gap, "negotiator") ? *gap : cause;
+    return fail(error, "%s", cause);
+}
+
+static bool read_survey(const Gather *gather, Survey *survey, Error *error)
+{
+    const char *attributes = gather->projection && gather->link->type->projects
+                                 ? projection_list(gather->projection, &survey->arena)
+                                 : "";
+    if (*attributes)
+        survey->projection = map_copy(gather->projection);
+    if (!ask_collector(gather, attributes, survey, error))
+        return false;
+    progress_report(gather->progress, 0.4);
+    DaemonNames answered = {0};
+    ask_daemons(gather, attributes, survey, &answered);
+    progress_report(gather->progress, 0.8);
+    read_configs(gather, survey, &answered);
+    vec_free(&answered);
+    if (survey->ads[ADS_NEGOTIATOR].count > 1)
+        survey_add_gap(survey, "The pool has %zu negotiators, and only %s is modelled.",
+                       survey->ads[ADS_NEGOTIATOR].count, negotiator_of(survey));
+    if (gather->link->type->caveat)
+        survey_add_gap(survey, "%s", gather->link->type->caveat);
+    if (gather->link->type->review)
+        gather->link->type->review(survey);
+    return check_negotiator(gather, survey, error);
+}
+
+static bool complete_small_pool(const Gather *gather, Sighting *sighting, Error *error)
+{
+    DaemonNames unread = {0};
+    vec_each(machine, &sighting->pool->machines)
+        if (!survey_config(sighting->survey, DAEMON_STARTD, machine->name) &&
+            !(gather->earlier && survey_config(gather->earlier, DAEMON_STARTD, machine->name)))
+            vec_push(&unread, (DaemonName){DAEMON_STARTD, machine->name});
+    if (unread.count) {
+        gather_configs(gather, &unread, sighting->survey);
+        pool_free(sighting->pool);
+        sighting->pool = survey_to_pool(sighting->survey, gather->negotiator_config, error);
+    }
+    vec_free(&unread);
+    return sighting->pool != NULL;
+}
+
+bool gather_pool(const Gather *gather, Sighting *sighting, Error *error)
+{
+    *sighting = (Sighting){survey_create(), NULL};
+    bool ok =
+        read_survey(gather, sighting->survey, error) &&
+        (sighting->pool = survey_to_pool(sighting->survey, gather->negotiator_config, error)) &&
+        (sighting->pool->machines.count > SMALL_POOL ||
+         complete_small_pool(gather, sighting, error));
+    if (progress_cancelled(gather->progress))
+        ok = fail(error, "cancelled");
+    if (!ok)
+        sighting_free(sighting);
+    return ok;
+}
+
+void sighting_free(Sighting *sighting)
+{
+    pool_free(sighting->pool);
+    survey_free(sighting->survey);
+    *sighting = (Sighting){0};
+}

@@ -1,0 +1,173 @@
+// Reads a pool through htcondor-restd.
+#include <errno.h>
+#include <jansson.h>
+#include <unistd.h>
+
+#include "core/classad/ad_reader.h"
+#include "core/config/knob.h"
+#include "core/pool/ad_fields.h"
+#include "core/source/config_text.h"
+#include "core/source/http.h"
+
+#define REDACTED "<REDACTED>"
+#define UNSET "Not defined"
+
+static int next_mark(FILE *body)
+{
+    int mark;
+    while ((mark = getc(body)) != EOF && strchr(WHITE_SPACE, mark))
+        continue;
+    return mark;
+}
+
+static bool unwrap_one(FILE *body, FILE *lines, Error *error)
+{
+    json_error_t problem;
+    json_t *item = json_loadf(body, JSON_DISABLE_EOF_CHECK, &problem);
+    const json_t *ad = json_object_get(item, "classad");
+    bool ok = json_is_object(ad) || fail(error, "the answer is not a list of ads: %s",
+                                         item ? "an item has no classad" : problem.text);
+    if (ok && (json_dumpf(ad, lines, JSON_COMPACT) != 0 || putc('\n', lines) == EOF))
+        ok = fail(error, "cannot write a temporary file: %s", strerror(errno));
+    json_decref(item);
+    return ok;
+}
+
+// Turns [{"classad": AD}, ...] into one AD a line, holding only one at a time.
+static bool unwrap(FILE *body, FILE *lines, Error *error)
+{
+    if (next_mark(body) != '[')
+        return fail(error, "the answer is not a list of ads");
+    int mark = next_mark(body);
+    if (mark != ']')
+        ungetc(mark, body);
+    while (mark != ']') {
+        if (!unwrap_one(body, lines, error))
+            return false;
+        if ((mark = next_mark(body)) != ',' && mark != ']')
+            return fail(error, "the list of ads is cut off");
+    }
+    return (fflush(lines) == 0 && lseek(fileno(lines), 0, SEEK_SET) == 0) ||
+           fail(error, "cannot write a temporary file: %s", strerror(errno));
+}
+
+static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
+{
+    static const char *const paths[AD_KIND_COUNT] = {
+        [ADS_SLOTS] = "/v1/status?query=startd",
+        [ADS_JOBS] = "/v1/jobs/",
+        [ADS_ACCOUNTING] = "/v1/status?query=accounting",
+        [ADS_NEGOTIATOR] = "/v1/status?query=negotiator",
+        [ADS_SUBMITTERS] = "/v1/status?query=submitter",
+        [ADS_SCHEDDS] = "/v1/status?query=schedd",
+    };
+    FILE *body = http_get(link, paths[query->kind], query->schedd, query->progress, error);
+    if (!body)
+        return false;
+    FILE *lines = http_scratch_file(error);
+    bool ok = lines && unwrap(body, lines, error) &&
+              ads_read_descriptor(query->store, fileno(lines), NULL, ads, error);
+    if (!ok)
+        error_prefix(error, "%s", paths[query->kind]);
+    if (lines)
+        fclose(lines);
+    fclose(body);
+    return ok;
+}
+
+// The answer has every one of HTCondor's defaults too; only policy is kept of it.
+static bool is_worth_keeping(const char *name, const char *value, const Config *defaults,
+                             Arena *arena)
+{
+    const char *fallback = config_value(defaults, DAEMON_NEGOTIATOR, name, arena);
+    return macro_name_is_valid(name) && knob_readers(name) & DAEMON_NEGOTIATOR &&
+           strcmp(value, UNSET) != 0 && strcasecmp(value, fallback ? fallback : "") != 0;
+}
+
+static bool write_summary(json_t *knobs, Text *text, Error *error)
+{
+    Config *defaults = config_create(NULL);
+    Arena arena = {0};
+    const char *name;
+    json_t *json;
+    bool ok = true;
+    text_add(text, "# NEGOTIATOR $CondorVersion: unknown $\n# from htcondor-restd\n");
+    json_object_foreach(knobs, name, json) {
+        const char *value = json_string_value(json);
+        if (ok && value && is_worth_keeping(name, value, defaults, &arena))
+            ok = config_text_add(text, name, value, error);
+    }
+    arena_free(&arena);
+    config_release(defaults);
+    return ok;
+}
+
+static bool read_config(const Link *link, DaemonName who, const Progress *progress, Text *text,
+                        Error *error)
+{
+    (void)who;
+    FILE *body = http_get(link, "/v1/config?daemon=negotiator", NULL, progress, error);
+    if (!body)
+        return false;
+    json_t *knobs = json_loadf(body, 0, NULL);
+    bool ok = json_is_object(knobs) ? write_summary(knobs, text, error)
+                                    : fail(error, "/v1/config: the answer is not a JSON object");
+    json_decref(knobs);
+    fclose(body);
+    return ok;
+}
+
+static void find_redacted(Survey *survey)
+{
+    Attributes attributes = {0};
+    vec_each(ad, &survey->ads[ADS_JOBS]) {
+        attributes.count = 0;
+        ad_attributes(*ad, &attributes);
+        vec_each(attribute, &attributes)
+            if (strcmp(value_string_or(attribute->value, ""), REDACTED) == 0)
+                ids_add_once(&survey->withheld, attribute->name);
+    }
+    vec_free(&attributes);
+}
+
+static void compare_job_counts(Survey *survey, Eval *eval, const char *schedd)
+{
+    size_t length = strlen(schedd);
+    int64_t advertised = 0, read = 0;
+    vec_each(ad, &survey->ads[ADS_SUBMITTERS])
+        if (field_interned(eval, *ad, NAME_ScheddName) == schedd)
+            advertised += field_integer(eval, *ad, NAME_IdleJobs, 0) +
+                          field_integer(eval, *ad, NAME_RunningJobs, 0) +
+                          field_integer(eval, *ad, name_of("HeldJobs"), 0);
+    vec_each(ad, &survey->ads[ADS_JOBS]) {
+        const char *id = field_string(eval, *ad, NAME_GlobalJobId);
+        read += id && strncmp(id, schedd, length) == 0 && id[length] == '#';
+    }
+    if (read && read < advertised)
+        survey_add_gap(survey,
+                       "htcondor-restd gave %lld jobs of the schedd %s, whose submitter ads count "
+                       "%lld; RESTD_MAX_JOBS may have cut the list.",
+                       (long long)read, schedd, (long long)advertised);
+}
+
+static void review(Survey *survey)
+{
+    Eval eval = {0};
+    find_redacted(survey);
+    vec_each(ad, &survey->ads[ADS_SCHEDDS]) {
+        const char *schedd = field_interned(&eval, *ad, NAME_Name);
+        if (schedd)
+            compare_job_counts(survey, &eval, schedd);
+    }
+    eval_free(&eval);
+}
+
+bool link_open_rest(Link *link, Error *error)
+{
+    static const LinkType type = {
+        read_ads, read_config, review, DAEMON_NEGOTIATOR,
+        .caveat = "htcondor-restd gives the config with its macros expanded, so an edit does not "
+                  "reach the knobs that refer to the edited one."};
+    link->type = &type;
+    return http_prepare(link, error);
+}

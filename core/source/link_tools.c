@@ -1,0 +1,67 @@
+// Reads a pool through HTCondor's own tools, which bring the site's authentication with them.
+#include "core/classad/ad_reader.h"
+#include "core/source/tool.h"
+
+static const struct {
+    const char *program, *options[2];
+} queries[AD_KIND_COUNT] = {
+    [ADS_SLOTS] = {"condor_status", {NULL}},
+    [ADS_JOBS] = {"condor_q", {"-allusers"}},
+    [ADS_ACCOUNTING] = {"condor_userprio", {"-modular", "-allusers"}},
+    [ADS_NEGOTIATOR] = {"condor_status", {"-negotiator"}},
+    [ADS_SUBMITTERS] = {"condor_status", {"-submitters"}},
+    [ADS_SCHEDDS] = {"condor_status", {"-schedd"}},
+};
+
+typedef struct {
+    const AdQuery *query;
+    Ads *ads;
+} Listener;
+
+static bool hear_ads(void *context, int descriptor, Error *error)
+{
+    const Listener *listener = context;
+    const char *program = queries[listener->query->kind].program;
+    return ads_read_descriptor(listener->query->store, descriptor, program, listener->ads, error) ||
+           fail(error, "line %d of what %s printed: %s", error->line, program, error->cause);
+}
+
+static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
+{
+    ToolCommand command = tool_command(queries[query->kind].program, link->place);
+    const char *const *options = queries[query->kind].options;
+    if (query->schedd) {
+        tool_add(&command, "-name", NULL);
+        tool_add_name(&command, query->schedd);
+    }
+    tool_add(&command, "-long", options[0], options[1], NULL);
+    if (query->attributes && *query->attributes)
+        tool_add(&command, "-attributes", query->attributes, NULL);
+    return tool_stream(&command, link, query->progress, hear_ads, &(Listener){query, ads}, error);
+}
+
+static bool read_config(const Link *link, DaemonName who, const Progress *progress, Text *text,
+                        Error *error)
+{
+    ToolCommand command = tool_config_val(link->place, who);
+    tool_add(&command, "-summary", NULL);
+    return tool_run(&command, link, progress, text, error) &&
+           (strstr(text_string(text), "$CondorVersion:") ||
+            fail(error, "condor_config_val printed no summary"));
+}
+
+bool link_open_tools(Link *link, Error *error)
+{
+    static const LinkType type = {read_ads, read_config, .configs = DAEMON_ALL, .projects = true};
+    link->type = &type;
+    ToolCommand command = tool_command("condor_config_val", NULL);
+    tool_add(&command, "FULL_HOSTNAME", NULL);
+    link->local_host = tool_ask(&command, link, &link->arena, NULL);
+    return !link->place || tool_check_name(link->place, error);
+}
+
+bool link_is_local(const Link *link, const Survey *survey, DaemonName who)
+{
+    const char *host = survey_daemon_host(survey, who.daemon, who.name);
+    return host && link->local_host && strcasecmp(host, link->local_host) == 0;
+}
