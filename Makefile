@@ -25,7 +25,7 @@ C_FILES := $(call find,core views tui tests -name '*.[ch]')
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
 
-.PHONY: all deps run bench test test-programs lint lint-format lint-layers lint-python lint-tidy \
+.PHONY: all deps run bench test test-live test-programs lint lint-format lint-layers lint-python lint-tidy \
 	format screenshots clean FORCE
 .SECONDARY:
 
@@ -42,6 +42,10 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@EYRIE=$(abspath $(BUILD)/asan/eyrie) EYRIE_CASES=$(abspath $(BUILD)/cases) \
 		tests/run $(TEST_PROGRAMS) $(SCRIPT_TESTS)
+
+# Needs HTCondor's daemons and tools on PATH.
+test-live: all
+	python3 -B tests/live/real_pool.py $(BUILD)/eyrie
 
 test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(BUILD)/cases
 

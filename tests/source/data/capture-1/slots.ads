@@ -1,0 +1,13 @@
+Activity = "Idle"
+Cpus = 1
+Disk = 1000000
+Machine = "node1.example.org"
+Memory = 1024
+MyCurrentTime = 1798886986
+MyType = "Machine"
+Name = "slot1@node1.example.org"
+Rank = 0.0
+Requirements = START
+SlotID = 1
+Start = true
+State = "Unclaimed"
