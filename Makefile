@@ -7,6 +7,12 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 	-Wvla -Wwrite-strings -Wundef -Wimplicit-fallthrough
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# glibc's checks need the optimizer, and a distribution's own level of them stands.
+OPTIMIZED = $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS))))
+FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDEN = -fPIE -fstack-protector-strong -fstack-clash-protection $(if $(OPTIMIZED),$(FORTIFY))
+HARDEN_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack
+
 # Expanded on use, so that `make deps run` sees the libraries that deps has just installed.
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(shell pkg-config --cflags $(LIBRARIES))
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(CPPFLAGS) -pthread -MMD -MP
@@ -81,7 +87,7 @@ $(BUILD)/eyrie: $(call objects,obj,$(MAIN))
 $(BUILD)/measure: $(call objects,obj,tests/bench/measure.c)
 $(BUILD)/eyrie $(BUILD)/measure: $(call objects,obj,$(SOURCES)) $(BUILD)/embedded.o
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) -o $@ $^ $(LIBS)
+	@$(CC) $(HARDEN_LINK) $(CFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/asan/libeyrie.a: $(call objects,asan,$(SOURCES) $(TEST_SUPPORT)) $(BUILD)/embedded.o
 	@rm -f $@ && $(AR) qcsT $@ $^
@@ -97,7 +103,7 @@ $(BUILD)/cases: $(wildcard tests/cases/*.tar.xz tests/recipes/*.tar.xz)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D) && echo "CC   $<"
-	@$(COMPILE) $(CFLAGS) -c -o $@ $<
+	@$(COMPILE) $(HARDEN) $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/asan/%.o: %.c
 	@mkdir -p $(@D)
@@ -113,6 +119,6 @@ $(BUILD)/embedded.list: FORCE
 	@mkdir -p $(@D) && echo $(EMBEDDED) | cmp -s - $@ || echo $(EMBEDDED) >$@
 
 $(BUILD)/embedded.o: tools/embed $(BUILD)/embedded.list $(EMBEDDED)
-	@tools/embed $(EMBEDDED) | $(CC) -I. -x c -c -o $@ -
+	@tools/embed $(EMBEDDED) | $(CC) -fPIE -I. -x c -c -o $@ -
 
 -include $(call find,$(BUILD) -name '*.d')
