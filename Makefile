@@ -21,7 +21,8 @@ LIBS = $(LDFLAGS) -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm -p
 find = $(sort $(shell find $(1) 2>/dev/null))
 MAIN := tui/main.c
 SOURCES := $(filter-out $(MAIN),$(call find,core views tui -name '*.c'))
-EMBEDDED := $(call find,themes examples -type f) $(call find,core -name '*.conf' -o -name '*.txt')
+EMBEDDED := $(call find,themes examples -type f) $(call find,core -name '*.conf' -o -name '*.txt') \
+	tui/eyrie.1.in
 TEST_SUPPORT := $(call find,tests/support -name '*.c')
 UNIT_TESTS := $(call find,tests -name '*_test.c')
 SCRIPT_TESTS := $(call find,tests -name '*_test.sh')

@@ -12,6 +12,7 @@ typedef struct {
     const Vocabulary *vocabulary;
     const RowType *rows;
     Strings matches;
+    bool is_path;
     Arena *arena;
 } Search;
 
@@ -103,6 +104,7 @@ static void offer_themes(Search *search)
 static void offer_files(Search *search)
 {
     glob_t found = {0};
+    search->is_path = true;
     glob(arena_format(search->arena, "%s*", search->word), GLOB_MARK, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         offer(search, arena_string(search->arena, found.gl_pathv[i]));
@@ -117,7 +119,7 @@ static const struct {
     {"USER", offer_users},         {"MACHINE", offer_machines}, {"SLOT", offer_machines},
     {"TARGET", offer_targets},     {"EXPR", offer_attributes},  {"VALUE", offer_attributes},
     {"COLUMNS", offer_attributes}, {"WHEN", offer_stops},       {"THEME", offer_themes},
-    {"FILE", offer_files},         {"RULE", offer_rules},
+    {"FILE", offer_files},         {"DIR", offer_files},        {"RULE", offer_rules},
 };
 
 static void offer_for(Search *search, const char *placeholder)
@@ -196,7 +198,7 @@ Completion complete_line(const char *line, const Vocabulary *vocabulary, const R
     Search search = {word, vocabulary, rows, .arena = arena};
     search_line(&search, arena_span(arena, line, (size_t)(word - line)));
     vec_sort(&search.matches, compare_matches);
-    Completion completion = {strlen(search.word), .common = search.word};
+    Completion completion = {strlen(search.word), .common = search.word, .is_path = search.is_path};
     Strings *matches = &completion.matches;
     vec_each(match, &search.matches)
         if (!matches->count || strcasecmp(*match, matches->at[matches->count - 1]) != 0)

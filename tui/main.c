@@ -2,49 +2,11 @@
 #include "tui/batch.h"
 #include "tui/console.h"
 #include "tui/glyphs.h"
+#include "tui/manual.h"
+#include "tui/options.h"
 #include "tui/output.h"
+#include "tui/shell.h"
 #include "views/format.h"
-
-#define VERSION "0.1.0"
-
-typedef enum {
-    OPTION_DEMO = SOURCE_DEMO,
-    OPTION_SCENARIO = SOURCE_SCENARIO,
-    OPTION_SNAPSHOT = SOURCE_SNAPSHOT,
-    OPTION_POOL = SOURCE_POOL,
-    OPTION_URL = SOURCE_URL,
-    OPTION_CONFIG,
-    OPTION_ALLOW_APPLY,
-    OPTION_JSON,
-    OPTION_CSV,
-    OPTION_COMMAND,
-    OPTION_SCRIPT,
-    OPTION_THEME,
-    OPTION_PAUSED,
-    OPTION_HELP,
-    OPTION_VERSION,
-    OPTION_COUNT,
-} OptionId;
-
-static const struct {
-    const char *name, *value, *help;
-} options[OPTION_COUNT] = {
-    [OPTION_DEMO] = {"--demo", "NAME", "a built-in pool; with no source and no HTCondor, campus"},
-    [OPTION_SCENARIO] = {"--scenario", "DIR", "a pool simulated from config and submit files"},
-    [OPTION_SNAPSHOT] = {"--snapshot", "DIR", "a pool as HTCondor's tools printed it"},
-    [OPTION_POOL] = {"--pool", "HOST", "a live pool, through HTCondor's tools; else the local one"},
-    [OPTION_URL] = {"--url", "URL", "a live pool, through htcondor-restd"},
-    [OPTION_CONFIG] = {"--config", "FILE", "policy alone or, beside a source, the negotiator's"},
-    [OPTION_ALLOW_APPLY] = {"--allow-apply", NULL, "lets apply and undo change a live pool"},
-    [OPTION_JSON] = {"--json", NULL, "each command prints one line of JSON"},
-    [OPTION_CSV] = {"--csv", NULL, "tables print as CSV"},
-    [OPTION_COMMAND] = {"-c", "COMMAND", "runs a command; may be repeated"},
-    [OPTION_SCRIPT] = {"-f", "SCRIPT", "runs a file of commands; - is standard input"},
-    [OPTION_THEME] = {"--theme", "NAME", "the console's colours"},
-    [OPTION_PAUSED] = {"--paused", NULL, "the console starts with its clock stopped"},
-    [OPTION_HELP] = {"--help", NULL, "prints this"},
-    [OPTION_VERSION] = {"--version", NULL, "prints the version"},
-};
 
 typedef struct {
     OptionId id;
@@ -57,22 +19,12 @@ typedef struct {
     Strings words;   // the command that ends the line
 } Invocation;
 
-static OptionId find_option(const char *word)
-{
-    size_t length = strcspn(word, "=");
-    OptionId id = 0;
-    while (id < OPTION_COUNT &&
-           (strlen(options[id].name) != length || strncmp(word, options[id].name, length) != 0))
-        id++;
-    return strcmp(word, "-h") != 0 ? id : OPTION_HELP;
-}
-
 static bool unknown_option(const char *word, Error *error)
 {
     Arena arena = {0};
     Strings names = {0};
     for (OptionId id = 0; id < OPTION_COUNT; id++)
-        vec_push(&names, options[id].name);
+        vec_push(&names, program_options[id].name);
     error_set(error, "there is no option %s%s", word, suggest_nearest(&arena, word, &names));
     vec_free(&names);
     arena_free(&arena);
@@ -84,15 +36,15 @@ static bool take_option(Invocation *invocation, OptionId id, const char *word, c
                         Error *error)
 {
     const char *equals = strchr(word, '=');
-    const char *value = equals ? equals + 1 : options[id].value ? *(*next)++ : "";
+    const char *value = equals ? equals + 1 : program_options[id].value ? *(*next)++ : "";
     if (!value)
-        return fail(error, "%s needs its %s", word, options[id].value);
-    if (equals && !options[id].value)
-        return fail(error, "%s takes no value", options[id].name);
+        return fail(error, "%s needs its %s", word, program_options[id].value);
+    if (equals && !program_options[id].value)
+        return fail(error, "%s takes no value", program_options[id].name);
     if (id == OPTION_COMMAND || id == OPTION_SCRIPT)
         vec_push(&invocation->steps, (Step){id, value});
-    else if (invocation->given[id] && options[id].value)
-        return fail(error, "%s is given twice", options[id].name);
+    else if (invocation->given[id] && program_options[id].value)
+        return fail(error, "%s is given twice", program_options[id].name);
     invocation->given[id] = value;
     return true;
 }
@@ -103,7 +55,7 @@ static bool read_arguments(Invocation *invocation, char **next, Error *error)
     bool verbatim = false;
     while (*next) {
         const char *word = *next++;
-        OptionId id = verbatim ? OPTION_COUNT : find_option(word);
+        OptionId id = verbatim ? OPTION_COUNT : option_find(word);
         if (id != OPTION_COUNT) {
             if (!take_option(invocation, id, word, &next, error))
                 return false;
@@ -137,33 +89,6 @@ static Source source_of(const Invocation *invocation)
     return source;
 }
 
-static void print_help(void)
-{
-    Arena arena = {0};
-    Strings demos = {0};
-    puts("usage: eyrie [SOURCE] [--json | --csv] [-c COMMAND]... [-f SCRIPT] [COMMAND ARG...]\n\n"
-         "Shows an HTCondor pool, and previews what a change of policy would do to it.\n"
-         "With no command, it opens the console.\n\nOptions:");
-    for (OptionId id = 0; id < OPTION_COUNT; id++)
-        printf("  %-16s %s\n",
-               arena_format(&arena, "%s %s", options[id].name,
-                            options[id].value ? options[id].value : ""),
-               options[id].help);
-    fputs("\nDemos:", stdout);
-    source_demo_names(&arena, &demos);
-    vec_each(demo, &demos)
-        printf(" %s", *demo);
-    puts("\n\nCommands (views also take --where EXPR, --search TEXT, --sort and --columns):");
-    size_t count;
-    const Command *commands = command_table(&count);
-    for (const Command *command = commands; command < commands + count; command++)
-        if (command->view || command->run)
-            printf("  %s\n        %s\n", command_usage(command, &arena), command->help);
-    puts("\nExit status: 0 done, 1 bad input, 2 wrong usage.");
-    vec_free(&demos);
-    arena_free(&arena);
-}
-
 static ExitStatus run_console(const Invocation *invocation)
 {
     const char *const *given = invocation->given;
@@ -189,9 +114,13 @@ static ExitStatus run(const Invocation *invocation)
     Batch batch = {.source = source_of(invocation)};
     batch.medium = given[OPTION_JSON] ? MEDIUM_JSON : given[OPTION_CSV] ? MEDIUM_CSV : MEDIUM_TEXT;
     if (given[OPTION_HELP]) {
-        print_help();
+        manual_print_help();
     } else if (given[OPTION_VERSION]) {
-        puts("eyrie " VERSION);
+        puts("eyrie " EYRIE_VERSION);
+    } else if (given[OPTION_MAN]) {
+        manual_print_page();
+    } else if (given[OPTION_COMPLETE]) {
+        shell_complete(given[OPTION_COMPLETE]);
     } else if (invocation->steps.count || invocation->words.count) {
         vec_each(step, &invocation->steps) {
             if (step->id == OPTION_SCRIPT)
