@@ -122,4 +122,6 @@ $(BUILD)/embedded.list: FORCE
 $(BUILD)/embedded.o: tools/embed $(BUILD)/embedded.list $(EMBEDDED)
 	@tools/embed $(EMBEDDED) | $(CC) -fPIE -I. -x c -c -o $@ -
 
+include packaging/install.mk
+
 -include $(call find,$(BUILD) -name '*.d')
