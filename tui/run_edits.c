@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/config/knob.h"
+#include "core/plan/tool_command.h"
 #include "core/source/live_apply.h"
 #include "tui/handlers.h"
 #include "views/format.h"
@@ -157,33 +158,36 @@ bool run_stage(Desk *desk, const Query *query, Reply *reply, Error *error)
                  reply, error);
 }
 
+// The command's words are those of HTCondor's tool of the same name.
+static bool read_tool_command(const char *tool, const Query *query, Edit *edit, Error *error)
+{
+    Strings words = {0};
+    vec_push(&words, tool);
+    vec_each(option, &query->options)
+        vec_push(&words, option->name);
+    vec_each(argument, &query->arguments)
+        vec_push(&words, *argument);
+    bool ok = edit_from_tool_command(words.at, words.count, edit, error);
+    vec_free(&words);
+    return ok;
+}
+
 bool check_userprio(const Query *query, Error *error)
 {
-    const char *number = query_argument(query, 1);
-    char *end;
-    if (!isfinite(strtod(number, &end)) || end == number || *end)
-        return fail(error, "%s is not a number", number);
-    return query->options.count || fail(error, "say what to set");
+    return query->options.count ? read_tool_command("userprio", query, &(Edit){0}, error)
+                                : fail(error, "say what to set");
 }
 
 bool run_userprio(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
-    EditKind kind = query_option(query, "-setfactor")  ? EDIT_FACTOR
-                    : query_option(query, "-setprio")  ? EDIT_PRIORITY
-                    : query_option(query, "-setfloor") ? EDIT_FLOOR
-                                                       : EDIT_CEILING;
-    Edit edit = {kind, .name = query_argument(query, 0),
-                 .number = strtod(query_argument(query, 1), NULL)};
-    return stage(desk, edit, reply, error);
+    Edit edit;
+    return read_tool_command("userprio", query, &edit, error) && stage(desk, edit, reply, error);
 }
 
 bool run_drain(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
-    Drain how = query_option(query, "-fast")     ? DRAIN_FAST
-                : query_option(query, "-quick")  ? DRAIN_QUICK
-                : query_option(query, "-cancel") ? DRAIN_NONE
-                                                 : DRAIN_GRACEFUL;
-    return stage(desk, (Edit){EDIT_DRAIN, query_argument(query, 0), .drain = how}, reply, error);
+    Edit edit;
+    return read_tool_command("drain", query, &edit, error) && stage(desk, edit, reply, error);
 }
 
 bool run_submit(Desk *desk, const Query *query, Reply *reply, Error *error)

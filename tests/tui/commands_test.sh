@@ -75,6 +75,7 @@ check 'an unknown command' fails 2 'no command slost; did you mean slots' slost
 check 'an unknown option' fails 2 'no option --wher .usage: jobs' jobs --wher x
 check 'an unknown global option' fails 2 'did you mean --json' --jsno pool
 check 'a missing argument' fails 2 'FILE is missing' stage
+check 'a factor that condor_userprio refuses' fails 2 'not a number of 1 or more' userprio -setfactor a@b 0
 check 'a quote that is not closed' fails 2 'not closed' -c "jobs --where 'x"
 check 'a count that is not one' fails 2 'not a whole number' plan --cycles 0
 check 'a duration that is not one' fails 2 'not a duration' advance soon
