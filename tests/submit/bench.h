@@ -1,14 +1,13 @@
 // A scratch folder in which a test writes a schedd's config and a submit file, and submits it.
 #pragma once
 
-#include <stdio.h>
-
 #include "core/base/file.h"
 #include "core/submit/submit.h"
+#include "tests/support/folder.h"
 #include "tests/support/test.h"
 
 typedef struct {
-    const char *folder;
+    Folder folder;
     Submission submission;
     Arena arena;
     Store *store;
@@ -18,24 +17,14 @@ typedef struct {
 
 static inline Bench bench_open(void)
 {
-    Bench bench = {.store = store_create()};
-    const char *parent = getenv("TMPDIR");
-    bench.folder = mkdtemp(arena_format(&bench.arena, "%s/eyrie-XXXXXX", parent ? parent : "/tmp"));
-    assert_non_null(bench.folder);
-    bench.submission = (Submission){.path = arena_format(&bench.arena, "%s/job.sub", bench.folder),
-                                    .owner = "ann",
-                                    .schedd = "ap.example.org",
-                                    .cluster = 1,
-                                    .now = 1800000000};
+    Bench bench = {folder_create(), .store = store_create()};
+    bench.submission =
+        (Submission){.path = arena_format(&bench.arena, "%s/job.sub", bench.folder.path),
+                     .owner = "ann",
+                     .schedd = "ap.example.org",
+                     .cluster = 1,
+                     .now = 1800000000};
     return bench;
-}
-
-static inline void bench_write(Bench *bench, const char *name, const char *text)
-{
-    FILE *file = fopen(arena_format(&bench->arena, "%s/%s", bench->folder, name), "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
 }
 
 static inline const char *bench_read_map(const void *context, const char *path, Arena *arena)
@@ -50,7 +39,7 @@ static inline SubmitPolicy *bench_policy(Bench *bench, const char *text)
     Config *config = config_create(bench->submission.schedd);
     const char *site = arena_format(
         &bench->arena, "UID_DOMAIN = example.org\nFILESYSTEM_DOMAIN = example.org\nLOCAL_DIR = %s",
-        bench->folder);
+        bench->folder.path);
     assert_true(config_read_text(config, site, "site.conf", NULL));
     assert_true(config_read_text(config, text, "schedd.conf", NULL));
     const UserMaps *maps =
@@ -66,7 +55,7 @@ static inline SubmitOutcome bench_submit(Bench *bench, const char *config, const
 {
     submit_result_free(&bench->result);
     error_clear(&bench->error);
-    bench_write(bench, "job.sub", arena_format(&bench->arena, "executable = job.sh\n%s", text));
+    folder_write(&bench->folder, "job.sub", "executable = job.sh\n%s", text);
     SubmitPolicy *policy = bench_policy(bench, config);
     if (!policy)
         fail_msg("%s", bench->error.cause);
@@ -78,12 +67,7 @@ static inline SubmitOutcome bench_submit(Bench *bench, const char *config, const
 
 static inline void bench_close(Bench *bench)
 {
-    Strings paths = {0};
-    folder_list(&bench->arena, bench->folder, &paths);
-    vec_each(path, &paths)
-        remove(*path);
-    remove(bench->folder);
-    vec_free(&paths);
+    folder_remove(&bench->folder);
     submit_result_free(&bench->result);
     error_clear(&bench->error);
     store_release(bench->store);

@@ -89,7 +89,7 @@ static Case read_case(Bench *bench, char *text)
         else if (strcmp(heading, "expect") == 0)
             read.expected = body;
         else
-            bench_write(bench, heading + strlen("file "), body);
+            folder_write(&bench->folder, heading + strlen("file "), "%s", body);
     }
     return read;
 }

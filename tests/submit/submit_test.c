@@ -181,9 +181,9 @@ TEST(job_limits_count_what_is_queued_already)
 TEST(files_from_windows_read_alike)
 {
     Bench bench = bench_open();
-    bench_write(&bench, "items.txt",
-                "\xef\xbb\xbf"
-                "2 1G\r\n4 3G");
+    folder_write(&bench.folder, "items.txt", "%s",
+                 "\xef\xbb\xbf"
+                 "2 1G\r\n4 3G");
     const char *submit =
         "\r\nREQUEST_CPUS=$(N)\r\nRequest_Memory = $(m) \r\nQUEUE n,M FROM items.txt\r\n";
     assert_int_equal(bench_submit(&bench, "", submit), SUBMIT_QUEUED);
