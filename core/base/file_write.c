@@ -86,6 +86,21 @@ bool file_replace(const char *path, const char *text, Error *error)
     return file_replace_with(path, write_text, text, error);
 }
 
+bool file_write_with(const char *path, FileWriter *writer, const void *context, Error *error)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return refuse(error, "write", path);
+    writer(context, out);
+    bool whole = !ferror(out);
+    return (fclose(out) == 0 && whole) || refuse(error, "write", path);
+}
+
+bool file_write(const char *path, const char *text, Error *error)
+{
+    return file_write_with(path, write_text, text, error);
+}
+
 bool file_remove(const char *path, Error *error)
 {
     if (unlink(path) != 0 && errno != ENOENT)

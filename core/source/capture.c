@@ -108,8 +108,12 @@ static bool write_manifest(Capture *capture, int64_t taken, Error *error)
     json_object_update_new(manifest,
                            json_pack("{sI sb so so}", "taken", (json_int_t)taken, "anonymized",
                                      capture->aliases != NULL, "left_out", left_out, "gaps", gaps));
-    return stored_write(arena_format(&capture->arena, "%s/" MANIFEST, capture->draft), manifest,
-                        error);
+    char *text = json_dumps(manifest, JSON_INDENT(2));
+    bool ok = stored_folder_add(capture->draft, MANIFEST,
+                                arena_format(&capture->arena, "%s\n", text), error);
+    free(text);
+    json_decref(manifest);
+    return ok;
 }
 
 static bool write_files(Capture *capture, Progress *progress, Error *error)
@@ -121,7 +125,7 @@ static bool write_files(Capture *capture, Progress *progress, Error *error)
         const char *path = arena_format(arena, "%s/%s", capture->draft, survey_file_name(kind));
         ok = (!progress_cancelled(progress) || fail(error, "cancelled")) &&
              (!survey->labels[kind] ||
-              file_replace_with(path, write_ads, &(AdFile){capture, &survey->ads[kind]}, error));
+              file_write_with(path, write_ads, &(AdFile){capture, &survey->ads[kind]}, error));
     }
     vec_each(config, &survey->configs) {
         const char *name = renamed(capture, config->name, IN_PROSE);
@@ -196,9 +200,11 @@ static bool check_same_plan(Capture *capture, Progress *progress, Error *error)
     const char *anonymous =
         describe_plan(capture, copy ? survey_to_pool(copy, NULL, error) : NULL, progress, error);
     survey_free(copy);
+    if (!anonymous)
+        return false;
     for (NewTies ties = 0; ties < TIES_COUNT; ties++) {
-        const char *real = describe_plan(
-            capture, anonymous ? real_pool_with(capture, ties, error) : NULL, progress, error);
+        const char *real =
+            describe_plan(capture, real_pool_with(capture, ties, error), progress, error);
         if (!real || strcmp(renamed(capture, real, IN_PROSE), anonymous) == 0)
             return real != NULL;
     }

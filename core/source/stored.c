@@ -116,7 +116,7 @@ bool stored_folder_finish(const char *draft, const char *folder, bool ok, Error 
 bool stored_folder_add(const char *draft, const char *name, const char *text, Error *error)
 {
     char *path = mem_format("%s/%s", draft, name);
-    bool ok = file_make_folders(path, error) && file_replace(path, text, error);
+    bool ok = file_make_folders(path, error) && file_write(path, text, error);
     free(path);
     return ok;
 }
