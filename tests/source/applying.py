@@ -38,7 +38,7 @@ def test_every_part_is_applied_journalled_and_undone(pool):
     entry = pool.run(*WIDE_EDIT, "apply --yes", "journal")[0]
     assert all(state(pool)) and (pool.folder / "groups.map").stat().st_mode & 0o777 == 0o640
     assert (entry["outcome"], entry["evictions"]) == ("applied", 4) and "GROUP_QUOTA_a = 1" in entry["changes"]
-    assert "GROUP_QUOTA_a  1 → 3" in pool.refuses("confirm the evictions", "undo") and all(state(pool))
+    assert re.search("GROUP_QUOTA_a +1 → 3", pool.refuses("confirm the evictions", "undo")) and all(state(pool))
     assert pool.run("undo --yes", "journal")[0]["undoes"] == 1 and not any(state(pool))
     pool.refuses("no apply to undo", "undo --yes")
 
