@@ -81,7 +81,8 @@ static Part *add_events(Page *page, const RowType *type, const Events *events)
 static void add_first_evictions(Page *page, Events evictions)
 {
     enum { MOST_LISTED = 10 };
-    size_t more = evictions.count > MOST_LISTED ? evictions.count - MOST_LISTED : 0;
+    bool cut = page->query.medium == MEDIUM_TEXT && evictions.count > MOST_LISTED;
+    size_t more = cut ? evictions.count - MOST_LISTED : 0;
     evictions.count -= more;
     add_events(page, &eviction_rows, &evictions)->optional = true;
     if (more)

@@ -148,7 +148,8 @@ static void list_sites(Lint *lint)
         size_t place = map_number(&places, (uintptr_t)policy);
         if (place == lint->sites.count)
             add_site(lint, host.daemon, policy);
-        vec_push(&lint->sites.at[place].hosts, host);
+        if (place < lint->sites.count)
+            vec_push(&lint->sites.at[place].hosts, host);
     }
     map_free(&places);
 }

@@ -111,7 +111,7 @@ void lint_scaled_quotas(Lint *lint)
     for (const Group *parent = policy->groups; parent < policy->groups + policy->group_count;
          parent++) {
         Quotas quotas = sum_quotas(policy, parent, false);
-        if (quotas.sum <= 1.005)
+        if (!quotas.largest || quotas.sum <= 1.005)
             continue;
         const Group *largest = quotas.largest;
         lint_report(lint, quota_macro(lint, largest),
@@ -128,7 +128,7 @@ void lint_large_quotas(Lint *lint)
     const NegotiatorPolicy *policy = policy_of(lint);
     Quotas quotas = sum_quotas(policy, &policy->groups[ROOT_GROUP], true);
     double weight = lint->census.pool_weight;
-    if (weight <= 0 || quotas.sum <= weight + SLACK)
+    if (!quotas.largest || weight <= 0 || quotas.sum <= weight + SLACK)
         return;
     bool meant =
         policy->oversubscription && (lint_macro(lint, "GROUP_SORT_EXPR") ||

@@ -61,7 +61,7 @@ const char *lint_plain_name(const Macro *macro);
 // The macro that gives a slot its START, RANK or the like, or NULL.
 const Macro *lint_slot_macro(Lint *lint, const Slot *slot, const char *knob);
 // NULL unless the slot's attribute is an expression, other than a plain value.
-const Expr *lint_slot_expr(Lint *lint, Id slot, Name name);
+const Expr *lint_slot_expr(Lint *lint, Id id, Name name);
 bool lint_reads(const Expr *expr, Name name);
 // Whether the present rule meets the key for the first time.
 bool lint_is_new(Lint *lint, uint64_t key);

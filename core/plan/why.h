@@ -76,9 +76,9 @@ typedef struct {
 
 // NULL on failure, as when there is no such thing, or if cancelled. The job may be one that the
 // edits submit.
-Why *why_job(const WhyQuestion *question, JobKey job, Error *error);
-Why *why_slot(const WhyQuestion *question, const char *slot, Error *error);
-Why *why_group(const WhyQuestion *question, const char *group, Error *error);
+Why *why_job(const WhyQuestion *question, JobKey key, Error *error);
+Why *why_slot(const WhyQuestion *question, const char *name, Error *error);
+Why *why_group(const WhyQuestion *question, const char *name, Error *error);
 void why_free(Why *why); // NULL-safe
 
 typedef struct {

@@ -46,7 +46,7 @@ Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Are
 static Reason shared_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id,
                             Reason *known, Arena *arena)
 {
-    Id place = diagnoses->of_job.at[id];
+    Id place = diagnoses->list.count ? diagnoses->of_job.at[id] : NO_ID;
     if (place == NO_ID || inquiry->future.pool->jobs.at[id].starts)
         return why_reason(inquiry, diagnoses, id, arena);
     if (!known[place].text)

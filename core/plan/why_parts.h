@@ -128,7 +128,7 @@ void diagnoses_free(Diagnoses *diagnoses);
 // A few words, interned or in `arena`.
 const char *diagnosis_reason(const Diagnosis *diagnosis, const Pool *pool, Arena *arena);
 // For a job of the inquiry's last pool that was idle at first. `diagnoses` must cover it.
-Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id job, Arena *arena);
+Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Arena *arena);
 // For one that starts, or leaves the queue.
 Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena);
 // How many of its submitter's waiting jobs of the same kind come before it.
