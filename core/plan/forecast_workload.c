@@ -107,8 +107,8 @@ static void see_queue(const Pool *pool, const Map *known, SeenJobs *seen)
 {
     for (Id id = 0; id < pool->jobs.count; id++) {
         const Job *job = &pool->jobs.at[id];
-        if ((job->status != JOB_IDLE && job->slot == NO_ID) || !job_is_matchable(job) ||
-            map_find(known, job_key_hash(pool_job_key(pool, id))))
+        if (job->status == JOB_GONE || job->status == JOB_REMOVED || job->status == JOB_HELD ||
+            !job_is_matchable(job) || map_find(known, job_key_hash(pool_job_key(pool, id))))
             continue;
         int64_t age = job->slot == NO_ID ? 0 : slot_run_time(&pool->slots.at[job->slot], pool->now);
         vec_push(seen, (SeenJob){job->ad, pool->accounts.at[job->account].name, job->schedd,

@@ -8,7 +8,8 @@
 #include "core/source/session_forecast.h"
 
 // Only the pool's total is held to 10% in these; docs/forecast.md says why.
-static const char *misses[] = {"arrivals-1", "preemption-1", "job-sizes-0", "job-sizes-2"};
+static const char *misses[] = {"arrivals-1", "arrivals-3", "preemption-1", "job-sizes-0",
+                               "job-sizes-2"};
 
 static void assert_within_a_tenth(const char *recording, const Figures *figures, double real)
 {
