@@ -62,12 +62,11 @@ static void list_reasons(Reasons *reasons, const Pool *first, const Inquiry *inq
     Reason *known = mem_zeroed(diagnoses->list.count, sizeof *known);
     Id next = 0;
     for (Id id = 0; id < first->jobs.count || next < last->jobs.count; id++) {
-        const Job *job = id < first->jobs.count ? &first->jobs.at[id] : NULL;
-        const Job *later = next < last->jobs.count ? &last->jobs.at[next] : NULL;
-        bool stays = !job || (later && later->cluster == job->cluster && later->proc == job->proc &&
-                              later->schedd == job->schedd);
+        bool is_new = id >= first->jobs.count;
+        bool stays = is_new || (next < last->jobs.count &&
+                                job_key_equals(pool_job_key(first, id), pool_job_key(last, next)));
         Reason reason = {0};
-        if (!job || job->status == JOB_IDLE)
+        if (is_new || first->jobs.at[id].status == JOB_IDLE)
             reason =
                 stays ? shared_reason(inquiry, diagnoses, next, known, &reasons->strings)
                       : why_reason_of_leaver(inquiry, pool_job_key(first, id), &reasons->strings);
