@@ -14,6 +14,6 @@ typedef struct {
     const char *turn_of, *turn_tied_with;
 } Ties;
 
-void ties_hear(void *ties, const Event *event, Engine *engine);
+void ties_hear(void *context, const Event *event, Engine *engine);
 // `plan` has its futures.
 void assumptions_list(Plan *plan, Ties *ties);

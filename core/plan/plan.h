@@ -59,7 +59,7 @@ typedef struct {
     Events effects;
 } CycleLog;
 
-void cycle_log_hear(void *log, const Event *event, Engine *engine);
+void cycle_log_hear(void *context, const Event *event, Engine *engine);
 // The net difference since the last call. The caller frees it.
 PlanCycle cycle_log_close(CycleLog *log);
 void cycle_log_free(CycleLog *log);

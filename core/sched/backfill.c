@@ -55,8 +55,9 @@ void backfill_mark_conflicts(Engine *engine, Id machine)
         // A primary partitionable slot's amounts already lack its children's.
         if (slot->backfill ? slot_holds_resources(slot) : slot->kind != SLOT_DYNAMIC)
             add_amounts(&balance, slot, slot_holds_resources(slot) ? -1 : 1);
+        Ids *list = shares_device(slot, &primary) ? &contested : &others;
         if (slot->backfill && slot_holds_resources(slot))
-            vec_push(shares_device(slot, &primary) ? &contested : &others, id);
+            vec_push(list, id);
     }
     bool conflict = overdrawn(&balance);
     for (size_t i = contested.count; conflict && i-- > 0;)

@@ -1,6 +1,8 @@
 // A scratch folder in which a test writes a schedd's config and a submit file, and submits it.
 #pragma once
 
+#include <stdio.h>
+
 #include "core/base/file.h"
 #include "core/submit/submit.h"
 #include "tests/support/folder.h"

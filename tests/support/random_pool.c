@@ -31,8 +31,8 @@ static void add_line(Text *text, const char *line)
 static const char *preemption_requirements(Dice *dice)
 {
     return PICK(dice, "false", "RemoteUserPrio > SubmitterUserPrio * 1.2",
-                "SubmitterGroupResourcesInUse < SubmitterGroupQuota && RemoteGroupResourcesInUse > "
-                "RemoteGroupQuota",
+                ("SubmitterGroupResourcesInUse < SubmitterGroupQuota && "
+                 "RemoteGroupResourcesInUse > RemoteGroupQuota"),
                 "RemoteUserResourcesInUse > SubmitterUserResourcesInUse + RequestCpus",
                 "RemoteGroup =!= SubmitterGroup && time() - JobStart > 30");
 }
@@ -85,15 +85,15 @@ static void write_machines(Dice *dice, int number)
                          "use FEATURE : PartitionableSlot\nCONSUMPTION_POLICY = true",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_GPUs = g1, g2, g3",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_Tokens = 2",
-                         "use FEATURE : PartitionableSlot(1)\nuse FEATURE : PartitionableSlot(2)\n"
-                         "MACHINE_RESOURCE_GPUs = g1, g2\nSLOT_TYPE_2_BACKFILL = true\n"
-                         "SLOT_TYPE_2_PREEMPT = size(ResourceConflict ?: \"\") > 0"));
+                         ("use FEATURE : PartitionableSlot(1)\nuse FEATURE : PartitionableSlot(2)\n"
+                          "MACHINE_RESOURCE_GPUs = g1, g2\nSLOT_TYPE_2_BACKFILL = true\n"
+                          "SLOT_TYPE_2_PREEMPT = size(ResourceConflict ?: \"\") > 0")));
     text_format(&text, "START = %s\n", start_expression(dice));
     text_format(&text, "RANK = %s\n", rank_expression(dice));
     add_line(&text,
              PICK(dice, "", "", "MAXJOBRETIREMENTTIME = 130\nMachineMaxVacateTime = 10",
-                  "WANT_SUSPEND = true\nSUSPEND = Color =?= \"red\" && time() - "
-                  "EnteredCurrentActivity > 70",
+                  ("WANT_SUSPEND = true\nSUSPEND = Color =?= \"red\" && time() - "
+                   "EnteredCurrentActivity > 70"),
                   "PREEMPT = TotalJobRunTime > 200 && Color =?= \"blue\"", "CLAIM_WORKLIFE = 0"));
     folder_write(dice->folder,
                  arena_format(&dice->folder->arena, "startd/rack%d-.example.org.conf", number),
