@@ -29,6 +29,15 @@ static const char *below(const BuiltinFile *file, const char *folder)
     return inside ? file->path + length + 1 : NULL;
 }
 
+bool file_check_line_ends(const char *text, Error *error)
+{
+    const char *next = text + strcspn(text, "\r\n");
+    next += strspn(next, "\r");
+    return !*next || *next == '\n' ||
+           fail(error, "its lines end in a bare CR, which HTCondor does not take for a line end; "
+                       "save it with LF or CRLF");
+}
+
 static bool read_disk(const char *path, Text *text, Error *error)
 {
     FILE *stream = fopen(path, "re");
@@ -46,7 +55,7 @@ static bool read_disk(const char *path, Text *text, Error *error)
         return fail(error, "larger than the limit of %d MiB", TEXT_FILE_LIMIT >> 20);
     if (strlen(text_string(text)) != text->length)
         return fail(error, "holds NUL bytes; if it is UTF-16 text, save it as UTF-8");
-    return true;
+    return file_check_line_ends(text_string(text), error);
 }
 
 char *file_read_text(Arena *arena, const char *path, Error *error)

@@ -19,6 +19,8 @@ enum { TEXT_FILE_LIMIT = 64 << 20 };
 
 // The whole of a text file, terminated, less a byte order mark; NULL on failure.
 char *file_read_text(Arena *arena, const char *path, Error *error);
+// Refuses text whose first line ends in a bare CR, since all of it would pass for one line.
+bool file_check_line_ends(const char *text, Error *error);
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
 // Appends the paths of a folder's entries in byte order, less hidden ones; none if it is missing.

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "core/base/file.h"
 #include "core/classad/reader.h"
 
 static bool read_any_format(Reader *reader)
@@ -15,6 +16,9 @@ static bool read_any_format(Reader *reader)
     if (strncmp(reader->at, "\xFF\xFE", 2) == 0 || strncmp(reader->at, "\xFE\xFF", 2) == 0)
         return fail(reader->error,
                     "this is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8 FILE");
+    bool has_lines = *reader->at != '[' && *reader->at != '{';
+    if (has_lines && !file_check_line_ends(reader->at, reader->error))
+        return false;
     int first = reader_skip_remarks(reader);
     if (first == '<')
         return fail(reader->error, "this is XML; convert it with: condor_status -ads:xml FILE "
