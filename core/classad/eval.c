@@ -94,10 +94,12 @@ Value eval_value(Eval *eval, Value value, const Record *my, const Record *target
     Nested theirs = {.record = target};
     Nested mine = {.record = my, .other = target ? &theirs : NULL};
     theirs.other = &mine;
-    Run run = {.eval = eval, .work = WORK_LIMIT};
+    Run run = {.eval = eval,
+               .work = eval->overruns < OVERRUN_LIMIT ? WORK_LIMIT : REDUCED_WORK_LIMIT};
     value = run_enter(&run, value, &mine);
     if (value.type == VALUE_LIST || value.type == VALUE_CLASSAD)
         value = settle(&run, value, &mine, 0);
+    eval->overruns += run.work < 0;
     return run.has_failed || run.work < 0 ? value_error() : value;
 }
 

@@ -36,6 +36,8 @@ typedef struct {
     // For SlotEval(), which only the startd has: the first slot whose name starts so, or NULL.
     const Record *(*slot_named)(const void *machine, const char *name);
     const void *machine;
+    // Evaluations that ran out of work, and so gave error. After a few, all get far less work.
+    size_t overruns;
     // Holds the strings, lists and ads of results, until the caller clears it.
     Arena scratch;
 } Eval;

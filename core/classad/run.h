@@ -8,6 +8,9 @@ enum {
     STACK_LIMIT = 4000,    // the summed heights of their expressions
     WORK_LIMIT = 2000000,  // steps: a node, or BYTES_PER_STEP of text or memory
     BYTES_PER_STEP = 8,
+    // A costly job would else spend the whole limit on every slot, in every cycle.
+    OVERRUN_LIMIT = 8,
+    REDUCED_WORK_LIMIT = 10000,
 };
 
 typedef struct {

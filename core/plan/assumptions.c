@@ -22,8 +22,12 @@ static void end_chain(Ties *ties)
 // Equals that are all taken in the end leave nothing to chance.
 void ties_hear(void *context, const Event *event, Engine *engine)
 {
-    (void)engine;
     Ties *ties = context;
+    if (!ties->overran && engine_overruns(engine)) {
+        ties->overran = true;
+        if (event->kind == EVENT_MATCH || event->kind == EVENT_REJECT)
+            ties->costly = event->job;
+    }
     if (event->kind == EVENT_SUBMITTER) {
         ties->turn_of = event->submitter;
         ties->turn_tied_with = event->other_submitter;
@@ -124,8 +128,35 @@ static void say_of_daemons(Sentences *list, const Pool *pool)
     }
 }
 
+static void say_of_overruns(Sentences *list, const Ties *ties)
+{
+    const JobKey *job = &ties->costly;
+    if (ties->overran)
+        say(list,
+            "Some expressions take more work than eyrie allows%s. They count as errors, and "
+            "HTCondor, which has no such limit, may decide otherwise.",
+            job->schedd ? arena_format(&list->plan->strings, ", first in matching job %d.%d",
+                                       job->cluster, job->proc)
+                        : "");
+}
+
+static void say_of_missing_slots(Sentences *list, const Pool *pool)
+{
+    size_t elsewhere = 0;
+    vec_each(job, &pool->jobs)
+        elsewhere += job->status == JOB_RUNNING && job_is_matchable(job) && job->slot == NO_ID;
+    if (!pool->machines.count)
+        say(list, "No slot ad was read, so nothing can start or be evicted.");
+    else if (elsewhere)
+        say(list,
+            "Running jobs whose slots were not read (%zu) are taken to run in another pool, so "
+            "nothing evicts them.",
+            elsewhere);
+}
+
 static void say_of_pool(Sentences *list, const Pool *pool)
 {
+    say_of_missing_slots(list, pool);
     vec_each(gap, &pool->gaps)
         say(list, "%s", *gap);
     vec_each(machine, &pool->machines)
@@ -170,6 +201,7 @@ void assumptions_list(Plan *plan, Ties *ties)
     else if (ties->tied)
         say(&list, "%s and %s have equal priority; HTCondor may serve them in the other order.",
             ties->tied, ties->tied_with);
+    say_of_overruns(&list, ties);
     say_of_daemons(&list, plan->edited.pool);
     say_of_pool(&list, plan->edited.pool);
     map_free(&list.said);

@@ -246,7 +246,10 @@ static bool schedds_differ(const Policy *a, const Policy *b)
 static void list_assumptions(Forecaster *forecaster, Plan *outline)
 {
     Forecast *forecast = forecaster->forecast;
-    assumptions_list(outline, &(Ties){0});
+    Ties ties = {0};
+    for (size_t i = 0; i < forecaster->outcome_count; i++)
+        ties.overran |= forecaster->outcomes[i].overran;
+    assumptions_list(outline, &ties);
     vec_each(sentence, &outline->assumptions)
         vec_push(&forecast->assumptions, arena_string(&forecast->strings, *sentence));
     if (forecaster->work.workload->batches.count &&
@@ -275,8 +278,8 @@ static bool fill(Forecast *forecast, const ForecastRequest *request, Plan *outli
     const Pool *grouped = groups_of(outline->edited.pool) ? outline->edited.pool : request->pool;
     forecaster.groups = request->by_submitter ? NULL : groups_of(grouped);
     forecast->by_submitter = !forecaster.groups;
-    list_assumptions(&forecaster, outline);
     bool ok = check_size(request, &workload, error) && run_all(&forecaster, error);
+    list_assumptions(&forecaster, outline);
     for (size_t i = 0; i < count; i++)
         outcome_free(&forecaster.outcomes[i]);
     free(forecaster.outcomes);

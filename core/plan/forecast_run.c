@@ -174,6 +174,7 @@ static void advance(Run *run, const EngineOptions *options)
         int64_t done = atomic_fetch_add(&work->seconds_done, stretch) + stretch;
         progress_report(work->progress, (double)done / (double)work->total_seconds);
     }
+    run->outcome->overran = engine_overruns(engine) > 0;
     engine_free(engine);
     vec_free(&timetable);
     free(own);

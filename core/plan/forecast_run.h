@@ -28,6 +28,7 @@ typedef struct {
     Vec(Fortune) fortunes; // by account
     double pool_cores;
     double job_start; // seconds from the start; NAN if the job does not start
+    bool overran;     // some evaluation ran out of work
     Verdicts verdicts;
     Vec(Lead) leads;
     Error error;

@@ -303,13 +303,16 @@ static void explain_waiting(const Case *subject, const Diagnoses *diagnoses)
     Why *why = subject->why;
     const Diagnosis *diagnosis = &diagnoses->list.at[diagnoses->of_job.at[subject->id]];
     const char *sentence = obstacle_info(diagnosis->obstacle)->sentence;
-    if (diagnosis->obstacle == OBSTACLE_LIMIT || diagnosis->obstacle == OBSTACLE_QUOTA)
+    if (diagnosis->too_costly || diagnosis->obstacle == OBSTACLE_LIMIT ||
+        diagnosis->obstacle == OBSTACLE_QUOTA)
         sentence = diagnosis_reason(diagnosis, subject->pool, &why->strings);
     if (!why->answer)
         answer(subject, "waits: %s%s%s", sentence, diagnosis->refusal ? ", as " : "",
                diagnosis->refusal ? diagnosis->refusal : "");
     else
         why_note(why, "It then waits: %s.", sentence);
+    if (diagnosis->too_costly)
+        why_note(why, "HTCondor has no limit on that work, and may match the job.");
     list_funnel(why, diagnosis);
     note_needs(why, diagnosis);
     note_bounds(subject, diagnosis);

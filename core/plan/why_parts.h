@@ -94,6 +94,7 @@ typedef Vec(Need) Needs;
 typedef struct {
     Obstacle obstacle;
     const Expr *clause;
+    bool too_costly; // the job's clause ran out of work, so its true value is not known
     const char *refusal;
     Id job, group;     // the job is the first of its kind
     Id slot;           // the emptiest that the obstacle keeps from the job, or NO_ID

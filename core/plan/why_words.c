@@ -114,6 +114,8 @@ const ObstacleInfo *obstacle_info(Obstacle obstacle)
 
 const char *diagnosis_reason(const Diagnosis *diagnosis, const Pool *pool, Arena *arena)
 {
+    if (diagnosis->too_costly)
+        return "its Requirements are too costly to evaluate";
     if (diagnosis->obstacle == OBSTACLE_LIMIT)
         return arena_format(arena, "limit %s is reached", diagnosis->limits.at[0].name);
     if (diagnosis->obstacle != OBSTACLE_QUOTA)

@@ -91,6 +91,11 @@ void engine_free(Engine *engine)
     free(engine);
 }
 
+size_t engine_overruns(const Engine *engine)
+{
+    return engine->eval.overruns;
+}
+
 const Pool *engine_pool(const Engine *engine)
 {
     return engine->pool;

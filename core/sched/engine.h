@@ -22,6 +22,8 @@ typedef struct {
 Engine *engine_create(Pool *pool, const EngineOptions *options);
 void engine_free(Engine *engine);
 const Pool *engine_pool(const Engine *engine);
+// How many of its evaluations have run out of work.
+size_t engine_overruns(const Engine *engine);
 
 // Runs a cycle now, and lets `seconds` pass for its matches to play out.
 void engine_cycle(Engine *engine, int64_t seconds);

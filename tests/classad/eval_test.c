@@ -14,6 +14,7 @@ static Value evaluated(const char *source)
     const Expr *expr = expr_parse(store_lasting(), source, NULL);
     assert_non_null(expr);
     arena_clear(&eval.scratch);
+    eval.overruns = 0;
     return eval_expr(&eval, expr, NULL, NULL);
 }
 
@@ -122,6 +123,22 @@ TEST(results_outlive_their_scope)
     assert_int_equal(eval_nested(&eval, nested, NAME_Cpus).type, VALUE_UNDEFINED);
 }
 
+TEST(repeated_overruns_leave_work_only_for_ordinary_expressions)
+{
+    Eval own = {0};
+    const Expr *endless = expr_parse(store_lasting(), ladder("1", "", "+", 60), NULL);
+    const Expr *heavy = expr_parse(store_lasting(), ladder("1", "", "+", 15), NULL);
+    const Expr *ordinary = expr_parse(store_lasting(), ladder("1", "", "+", 8), NULL);
+    for (size_t i = 0; i < 8; i++) {
+        assert_int_equal(eval_expr(&own, heavy, NULL, NULL).integer, 1 << 15);
+        assert_int_equal(eval_expr(&own, endless, NULL, NULL).type, VALUE_ERROR);
+        assert_int_equal(own.overruns, i + 1);
+    }
+    assert_int_equal(eval_expr(&own, heavy, NULL, NULL).type, VALUE_ERROR);
+    assert_int_equal(eval_expr(&own, ordinary, NULL, NULL).integer, 1 << 8);
+    eval_free(&own);
+}
+
 TEST(large_honest_expressions_work)
 {
     check(arena_format(&arena, "%strue", repeated("\"a\" == \"b\" || ", 20000)), "true");
@@ -190,6 +207,7 @@ int main(void)
         cmocka_unit_test(user_maps_come_from_the_context),
         cmocka_unit_test(a_daemons_own_functions_need_its_context),
         cmocka_unit_test(results_outlive_their_scope),
+        cmocka_unit_test(repeated_overruns_leave_work_only_for_ordinary_expressions),
         cmocka_unit_test(large_honest_expressions_work),
         cmocka_unit_test(hostile_expressions_are_errors),
         cmocka_unit_test(extreme_integers_wrap),
