@@ -1,4 +1,6 @@
 // A knob's value as text, a list, an expression, a boolean or a number.
+#include "core/base/hash.h"
+#include "core/base/map.h"
 #include "core/config/knob.h"
 #include "core/config/layer.h"
 #include "core/config/scalar.h"
@@ -56,9 +58,16 @@ void config_list(const Config *config, Daemon daemon, const char *name, Arena *a
     const char *list = config_value(config, daemon, name, arena);
     Strings words = {0};
     string_split(arena, list ? list : "", LIST_SEPARATORS, &words);
-    vec_each(word, &words)
-        if (!strings_have_nocase(items, *word))
+    Map seen = {0};
+    vec_each(item, items)
+        map_insert(&seen, hash_nocase(*item, strlen(*item)), NULL);
+    vec_each(word, &words) {
+        bool added;
+        map_insert(&seen, hash_nocase(*word, strlen(*word)), &added);
+        if (added)
             vec_push(items, *word);
+    }
+    map_free(&seen);
     vec_free(&words);
 }
 

@@ -10,6 +10,8 @@
 #define FIELD(name) offsetof(NegotiatorPolicy, name)
 #define NICE_USER_PREFIX "nice-user"
 
+enum { GROUP_LIMIT = 5000 };
+
 // Where two rows fill one field, the later knob wins.
 static const Setting settings[] = {
     {"PREEMPTION_REQUIREMENTS", SETTING_EXPRESSION, FIELD(preemption_requirements)},
@@ -113,6 +115,11 @@ static bool read_groups(SettingReader *reader, NegotiatorPolicy *negotiator)
 {
     Strings names = {0};
     setting_list(reader, "GROUP_NAMES", &names);
+    if (names.count > GROUP_LIMIT) {
+        vec_free(&names);
+        error_set(reader->error, "more than the limit of %d groups", GROUP_LIMIT);
+        return config_blame(reader->config, reader->daemon, "GROUP_NAMES", reader->error);
+    }
     vec_sort(&names, string_order_nocase);
     Groups groups = {0};
     vec_push(&groups,
