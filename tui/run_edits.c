@@ -30,17 +30,43 @@ void report_changes(Reply *reply, const char *verb, const Changes *changes, size
     page_free(page);
 }
 
+// For all of the targets or, if one fails, for none.
+static bool stage_for_each(Session *session, Edit edit, const Strings *targets, Error *error)
+{
+    Edits earlier = {0};
+    Guards guards = {0};
+    vec_each(each, &session->staged.list)
+        edits_add(&earlier, each);
+    vec_each(guard, &session->guards)
+        vec_push(&guards, *guard);
+    size_t done = 0;
+    for (; done < targets->count; done++) {
+        edit.target = targets->at[done];
+        if (!session_stage(session, &edit, error))
+            break;
+    }
+    if (done && done < targets->count) {
+        if (earlier.list.count)
+            session_stage_all(session, &earlier, NULL);
+        else
+            session_discard(session);
+        session->guards.count = 0; // a staged file brings the guards beside it
+        vec_each(guard, &guards)
+            vec_push(&session->guards, *guard);
+    }
+    vec_free(&guards);
+    edits_free(&earlier);
+    return done == targets->count;
+}
+
 // The target may be a list.
 static bool stage(Desk *desk, Edit edit, Reply *reply, Error *error)
 {
     Session *session = desk->session;
     Strings targets = {0};
     string_split(&reply->arena, edit.target ? edit.target : "", ",", &targets);
-    bool staged = targets.count || session_stage(session, &edit, error);
-    vec_each(target, &targets) {
-        edit.target = *target;
-        staged = staged && session_stage(session, &edit, error);
-    }
+    bool staged = targets.count ? stage_for_each(session, edit, &targets, error)
+                                : session_stage(session, &edit, error);
     vec_free(&targets);
     if (staged)
         report_changes(reply, "Staged", &session->changes, session->staged.list.count);

@@ -34,6 +34,7 @@ nudges_a_limit_and_a_factor() {
 
 keeps_edits_after_bad_input() {
     enter ':set PREEMPTION_RANK = (1 +' && shows 'PREEMPTION_RANK.*column|column.*PREEMPTION_RANK|expected' &&
+        enter ':set --on old1,nosuch START = false' && shows 'nosuch is not' && keys 8 && shows 'Evicts' && hides '~ START' &&
         shows '3 staged' && keys q && shows 'Quit again' && enter :discard && hides ' staged '
 }
 
