@@ -9,6 +9,20 @@ static bool is_userprio(const Edit *edit)
 }
 
 // "ann" will do for "ann@example.org", where only one submitter could be meant.
+// A submitter of that user, in any group, as an example of a whole name.
+static const char *submitter_of_user(const Pool *pool, const char *user)
+{
+    size_t length = strlen(user);
+    vec_each(account, &pool->accounts) {
+        const char *name = account->name;
+        size_t end = strcspn(name, "@");
+        if (end >= length && strncmp(name + end - length, user, length) == 0 &&
+            (end == length || name[end - length - 1] == '.'))
+            return name;
+    }
+    return NULL;
+}
+
 static Id find_account(Editor *editor, const char *name)
 {
     Pool *pool = editor->pool;
@@ -27,7 +41,9 @@ static Id find_account(Editor *editor, const char *name)
     }
     if (found != NO_ID && matches <= 1)
         return found;
-    error_set(editor->error, "give the submitter's whole name, as in %s@DOMAIN", name);
+    const char *example = submitter_of_user(pool, name);
+    error_set(editor->error, "give the submitter's whole name, as in %s%s",
+              example ? example : name, example ? "" : "@DOMAIN");
     return NO_ID;
 }
 
