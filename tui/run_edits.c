@@ -76,17 +76,9 @@ static bool stage(Desk *desk, Edit edit, Reply *reply, Error *error)
 // A name that no daemon reads may be a helper macro, so it is staged all the same.
 static bool stage_knob(Desk *desk, Edit edit, Reply *reply, Error *error)
 {
-    Strings knobs = {0};
-    bool known = knob_find(edit.name);
-    if (!known)
-        vocabulary_knobs(desk_edited_pool(desk), &reply->arena, &knobs);
-    vec_each(knob, &knobs)
-        known |= !strcasecmp(*knob, edit.name);
-    const char *suggestion = known ? "" : suggest_nearest(&reply->arena, edit.name, &knobs);
-    if (*suggestion)
-        vec_push(&reply->notes,
-                 arena_format(&reply->arena, "no daemon reads %s%s", edit.name, suggestion));
-    vec_free(&knobs);
+    const char *doubt = vocabulary_doubt_knob(desk_edited_pool(desk), edit.name, &reply->arena);
+    if (doubt)
+        vec_push(&reply->notes, doubt);
     return stage(desk, edit, reply, error);
 }
 

@@ -6,6 +6,7 @@
 #include "views/format.h"
 #include "views/plan.h"
 #include "views/views.h"
+#include "views/vocabulary.h"
 
 typedef struct {
     const char *knob, *target, *present;
@@ -174,6 +175,11 @@ static bool build(Page *page, Desk *desk, Error *error)
         desk->sweep_key = key;
     }
     const Sweep *sweep = &desk->sweep;
+    // A misspelt knob would pass for one that is safe at any value.
+    const char *doubt =
+        vocabulary_doubt_knob(desk_edited_pool(desk), query_argument(query, 0), &page->arena);
+    if (doubt && is_flat(sweep))
+        return fail(error, "%s", doubt);
     if (query->medium == MEDIUM_JSON)
         page->document =
             json_pack("{so so so}", "knob", json_text(query_argument(query, 0)), "present",

@@ -3,6 +3,7 @@
 #include "core/config/knob.h"
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
+#include "views/format.h"
 
 // Ads are much alike, so this many slots and jobs stand for all.
 enum { SAMPLED_ADS = 64 };
@@ -97,4 +98,16 @@ void vocabulary_free(Vocabulary *vocabulary)
     vec_free(&vocabulary->machines);
     vec_free(&vocabulary->attributes);
     arena_free(&vocabulary->strings);
+}
+
+const char *vocabulary_doubt_knob(const Pool *pool, const char *name, Arena *arena)
+{
+    if (knob_find(name))
+        return NULL;
+    Strings knobs = {0};
+    vocabulary_knobs(pool, arena, &knobs);
+    const char *suggestion =
+        strings_have_nocase(&knobs, name) ? "" : suggest_nearest(arena, name, &knobs);
+    vec_free(&knobs);
+    return *suggestion ? arena_format(arena, "no daemon reads %s%s", name, suggestion) : NULL;
 }

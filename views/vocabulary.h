@@ -13,3 +13,5 @@ Vocabulary vocabulary_of(const Pool *pool);
 void vocabulary_free(Vocabulary *vocabulary);
 // Appends the knobs that are known or set, with those of each group.
 void vocabulary_knobs(const Pool *pool, Arena *arena, Strings *knobs);
+// A sentence that suggests another knob, if the name looks misspelt; else NULL.
+const char *vocabulary_doubt_knob(const Pool *pool, const char *name, Arena *arena);

@@ -87,6 +87,7 @@ check 'a bad expression' fails 1 'column [0-9]+' --json eval '1 +'
 check 'a bad filter' fails 1 'in the filter' jobs --where '(('
 check 'an unknown column' fails 1 'did you mean quota' groups --sort qouta
 check 'an unknown knob' fails 1 'did you mean MATLAB_LIMIT' config MATLAB_LIMT
+check 'a sweep of a misspelt knob' fails 1 'did you mean MATLAB_LIMIT' sweep MATLAB_LIMT 1..2
 check 'an unknown job' fails 1 'no job 99.0' ad 99.0
 check 'a bad config file' fails 1 'bad.conf:2' stage "$scratch/bad.conf"
 check 'a missing script' fails 1 'absent' -f "$scratch/absent"
