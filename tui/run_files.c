@@ -17,6 +17,9 @@ bool run_capture(Desk *desk, const Query *query, Reply *reply, Error *error)
     if (session->staged.list.count || session->applied.count || session->pool->cycles_run)
         vec_push(&reply->notes,
                  "the capture is of the pool as it was read, with nothing simulated");
+    if (report.lacks_history)
+        vec_push(&reply->notes,
+                 "finished jobs are missing from the capture; capture.json says why");
     line_format(&reply->summary, ROLE_TEXT, "Wrote %s, %s and %s to %s, leaving out %s.",
                 format_count(arena, report.slots, "slot"), format_count(arena, report.jobs, "job"),
                 format_count(arena, report.configs, "config"), folder,

@@ -11,6 +11,9 @@ enum {
     THRASHING_EVICTIONS = 3, // of one job
 };
 
+// What is read of a finished job, beside the known names and what matching needs.
+#define FORECAST_HISTORY_ATTRIBUTES "CompletionDate RemoteWallClockTime CommittedSuspensionTime"
+
 // What a forecast is given to learn run times and arrivals from.
 typedef struct {
     const Ads *history;     // of jobs that have left the queue; may be NULL

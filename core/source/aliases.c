@@ -91,6 +91,16 @@ static void enrol_ad(Roll *roll, const Pool *pool, const Ad *ad)
     arena_clear(&roll->eval.scratch);
 }
 
+// Its schedd and its machine may have left the pool. GlobalJobId is SCHEDD#CLUSTER.PROC#TIME.
+static void enrol_finished(Roll *roll, const Pool *pool, const Ad *ad)
+{
+    const char *id = field_string(&roll->eval, ad, NAME_GlobalJobId);
+    if (id)
+        enrol_host(roll, arena_span(&roll->eval.scratch, id, strcspn(id, "#")));
+    enrol_host(roll, field_string(&roll->eval, ad, name_of("LastRemoteHost")));
+    enrol_ad(roll, pool, ad);
+}
+
 // A line is "* USER GROUPS".
 static void enrol_map(Roll *roll, const char *text)
 {
@@ -146,7 +156,7 @@ static void note_attributes(Aliases *aliases, const Ad *ad)
     vec_free(&attributes);
 }
 
-Aliases *aliases_create(const Survey *survey, const Pool *pool)
+Aliases *aliases_create(const Survey *survey, const Pool *pool, const Ads *history)
 {
     Aliases *aliases = mem_zeroed(1, sizeof *aliases);
     Roll roll = {0};
@@ -161,6 +171,10 @@ Aliases *aliases_create(const Survey *survey, const Pool *pool)
             if (kind <= ADS_JOBS)
                 note_attributes(aliases, *ad);
         }
+    }
+    vec_each(ad, history) {
+        enrol_finished(&roll, pool, *ad);
+        note_attributes(aliases, *ad);
     }
     vec_each(map, &survey->maps)
         enrol_map(&roll, map->text);

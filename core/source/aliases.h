@@ -11,7 +11,7 @@ typedef enum {
     IN_PROSE,
 } Context;
 
-Aliases *aliases_create(const Survey *survey, const Pool *pool);
+Aliases *aliases_create(const Survey *survey, const Pool *pool, const Ads *history);
 void aliases_free(Aliases *aliases); // NULL-safe
 // Renames whole words, and IPv4 addresses. The result lasts until the next call. With NULL for
 // `aliases`, it is `text`.

@@ -5,6 +5,7 @@
 #include "core/base/hash.h"
 #include "core/classad/value_json.h"
 #include "core/source/aliases.h"
+#include "core/source/history.h"
 #include "core/source/live.h"
 #include "core/source/loaders.h"
 #include "core/source/projection.h"
@@ -16,6 +17,7 @@ enum { VERSION = 1 };
 
 typedef struct {
     const Survey *survey;
+    History history;
     const char *draft;
     Aliases *aliases; // NULL if names are kept
     Map read_by_policy;
@@ -97,17 +99,25 @@ static const char *renamed(Capture *capture, const char *text, Context context)
     return arena_string(&capture->arena, aliases_apply(capture->aliases, text, context));
 }
 
+static json_t *sentences_json(Capture *capture, const Strings *sentences)
+{
+    json_t *list = json_array();
+    vec_each(sentence, sentences)
+        json_array_append_new(list, string_to_json(renamed(capture, *sentence, IN_PROSE)));
+    return list;
+}
+
 static bool write_manifest(Capture *capture, int64_t taken, Error *error)
 {
-    json_t *left_out = json_array(), *gaps = json_array();
+    json_t *left_out = json_array();
     vec_each(name, &capture->left_out)
         json_array_append_new(left_out, string_to_json(name_text(*name)));
-    vec_each(gap, &capture->survey->gaps)
-        json_array_append_new(gaps, string_to_json(renamed(capture, *gap, IN_PROSE)));
     json_t *manifest = stored_create(FORMAT, VERSION);
-    json_object_update_new(manifest,
-                           json_pack("{sI sb so so}", "taken", (json_int_t)taken, "anonymized",
-                                     capture->aliases != NULL, "left_out", left_out, "gaps", gaps));
+    json_object_update_new(
+        manifest, json_pack("{sI sb so so so}", "taken", (json_int_t)taken, "anonymized",
+                            capture->aliases != NULL, "left_out", left_out, "gaps",
+                            sentences_json(capture, &capture->survey->gaps), "history_gaps",
+                            sentences_json(capture, &capture->history.gaps)));
     char *text = json_dumps(manifest, JSON_INDENT(2));
     bool ok = stored_folder_add(capture->draft, MANIFEST,
                                 arena_format(&capture->arena, "%s\n", text), error);
@@ -127,6 +137,9 @@ static bool write_files(Capture *capture, Progress *progress, Error *error)
              (!survey->labels[kind] ||
               file_write_with(path, write_ads, &(AdFile){capture, &survey->ads[kind]}, error));
     }
+    if (ok && capture->history.ads.count)
+        ok = file_write_with(arena_format(arena, "%s/" HISTORY_FILE, capture->draft), write_ads,
+                             &(AdFile){capture, &capture->history.ads}, error);
     vec_each(config, &survey->configs) {
         const char *name = renamed(capture, config->name, IN_PROSE);
         ok =
@@ -216,7 +229,8 @@ static void fill_report(const Capture *capture, CaptureReport *report)
 {
     const Survey *survey = capture->survey;
     *report = (CaptureReport){survey->ads[ADS_SLOTS].count, survey->ads[ADS_JOBS].count,
-                              .configs = survey->configs.count};
+                              .configs = survey->configs.count,
+                              .lacks_history = capture->history.gaps.count > 0};
     vec_each(name, &capture->left_out)
         vec_push(&report->left_out, name_text(*name));
 }
@@ -241,8 +255,10 @@ bool capture_write(Session *session, const char *folder, bool anonymize, Progres
     if (!read_everything(session, progress, error))
         return false;
     Capture capture = {.survey = session->survey};
-    capture.draft = stored_folder_begin(folder, &capture.arena, error);
-    capture.aliases = anonymize ? aliases_create(session->survey, session->pool) : NULL;
+    if (history_read(&capture.history, session, true, progress, error))
+        capture.draft = stored_folder_begin(folder, &capture.arena, error);
+    capture.aliases =
+        anonymize ? aliases_create(session->survey, session->pool, &capture.history.ads) : NULL;
     names_read_by_policy(session->survey, session->pool, &capture.read_by_policy);
     vec_each(name, &session->survey->withheld)
         vec_push(&capture.left_out, *name);
@@ -254,6 +270,7 @@ bool capture_write(Session *session, const char *folder, bool anonymize, Progres
                                    error);
     if (ok)
         fill_report(&capture, report);
+    history_free(&capture.history);
     aliases_free(capture.aliases);
     map_free(&capture.read_by_policy);
     map_free(&capture.verdicts);
@@ -276,6 +293,10 @@ bool capture_read_manifest(const char *folder, Survey *survey, Error *error)
     json_array_foreach(json_object_get(manifest, "gaps"), i, item) {
         if (json_is_string(item))
             survey_add_gap(survey, "%s", json_string_value(item));
+    }
+    json_array_foreach(json_object_get(manifest, "history_gaps"), i, item) {
+        if (json_is_string(item))
+            vec_push(&survey->history_gaps, arena_string(&survey->arena, json_string_value(item)));
     }
     json_decref(manifest);
     return manifest != NULL;

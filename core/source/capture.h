@@ -6,7 +6,8 @@
 
 typedef struct {
     size_t slots, jobs, configs;
-    Strings left_out; // the names of attributes; the caller frees the list
+    bool lacks_history; // all or part of it could not be read
+    Strings left_out;   // the names of attributes; the caller frees the list
 } CaptureReport;
 
 // Writes the pool as it was read, without what is staged, to a new folder. With `anonymize`, it

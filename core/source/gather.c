@@ -97,23 +97,27 @@ static const char *negotiator_of(const Survey *survey)
     return survey_daemon_field(survey, DAEMON_NEGOTIATOR, NULL, NAME_Name);
 }
 
+static void add_schedds(Questions *questions, const Survey *survey, AdQuery query)
+{
+    Eval eval = {0};
+    vec_each(ad, &survey->ads[ADS_SCHEDDS]) {
+        query.schedd = field_interned(&eval, *ad, NAME_Name);
+        if (query.schedd)
+            vec_push(&questions->list, (Question){.query = query});
+    }
+    eval_free(&eval);
+}
+
 // Appends the daemons that answered.
 static void ask_daemons(const Gather *gather, const char *attributes, Survey *survey,
                         DaemonNames *answered)
 {
     Questions questions = {.gather = gather};
-    Eval eval = {0};
     if (negotiator_of(survey))
         vec_push(&questions.list, (Question){.query = {ADS_ACCOUNTING, .store = survey->store}});
     else
         survey_add_gap(survey, "The collector knows of no negotiator.");
-    vec_each(ad, &survey->ads[ADS_SCHEDDS]) {
-        const char *name = field_interned(&eval, *ad, NAME_Name);
-        if (name)
-            vec_push(&questions.list,
-                     (Question){.query = {ADS_JOBS, name, attributes, .store = survey->store}});
-    }
-    eval_free(&eval);
+    add_schedds(&questions, survey, (AdQuery){ADS_JOBS, NULL, attributes, .store = survey->store});
     parallel_each_waiting(questions.list.count, ask, &questions);
     vec_each(question, &questions.list) {
         DaemonName who = {DAEMON_SCHEDD, question->query.schedd};
@@ -125,6 +129,30 @@ static void ask_daemons(const Gather *gather, const char *attributes, Survey *su
         }
         take_ads(survey, question);
         vec_push(answered, who);
+    }
+    questions_free(&questions);
+}
+
+void gather_history(const Gather *gather, History *history)
+{
+    Questions questions = {.gather = gather};
+    history->store = store_create();
+    AdQuery query = {ADS_JOBS, .store = history->store, .finished = true};
+    if (gather->projection)
+        query.attributes = projection_list(gather->projection, &history->arena);
+    add_schedds(&questions, gather->earlier, query);
+    parallel_each_waiting(questions.list.count, ask, &questions);
+    vec_each(question, &questions.list) {
+        if (question->error.cause) {
+            vec_push(&history->gaps,
+                     arena_format(
+                         &history->arena,
+                         "The schedd %s gave no history (%s), so only its queue is learnt from.",
+                         question->query.schedd, question->error.cause));
+            continue;
+        }
+        vec_each(ad, &question->ads)
+            vec_push(&history->ads, *ad);
     }
     questions_free(&questions);
 }

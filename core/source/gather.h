@@ -1,6 +1,7 @@
 // Reads a whole pool over a link.
 #pragma once
 
+#include "core/source/history.h"
 #include "core/source/link.h"
 
 typedef Vec(DaemonName) DaemonNames;
@@ -24,4 +25,6 @@ typedef struct {
 bool gather_pool(const Gather *gather, Sighting *sighting, Error *error);
 // Adds the daemons' config, and the map files that it names. Returns how many answered.
 size_t gather_configs(const Gather *gather, const DaemonNames *daemons, Survey *survey);
+// Fills a zeroed history from the schedds of the earlier survey.
+void gather_history(const Gather *gather, History *history);
 void sighting_free(Sighting *sighting);

@@ -12,6 +12,7 @@ typedef struct {
     const char *attributes; // "Name,Cpus"; NULL or empty for whole ads
     Store *store;
     const Progress *progress;
+    bool finished; // the schedd's latest finished jobs, in place of its queue
 } AdQuery;
 
 // A daemon, by the name that it advertises.
@@ -30,7 +31,8 @@ typedef struct {
     void (*review)(Survey *survey);
     Daemon configs; // the daemons whose config it can read
     bool projects;
-    const char *caveat; // a sentence for every plan, or NULL
+    const char *no_history; // a sentence on why it cannot read finished jobs, or NULL
+    const char *caveat;     // a sentence for every plan, or NULL
 } LinkType;
 
 struct Link {

@@ -165,7 +165,12 @@ static void review(Survey *survey)
 bool link_open_rest(Link *link, Error *error)
 {
     static const LinkType type = {
-        read_ads, read_config, review, DAEMON_NEGOTIATOR,
+        read_ads,
+        read_config,
+        review,
+        DAEMON_NEGOTIATOR,
+        .no_history =
+            "There is no history, since htcondor-restd cannot be asked for only the latest jobs.",
         .caveat = "htcondor-restd gives the config with its macros expanded, so an edit does not "
                   "reach the knobs that refer to the edited one."};
     link->type = &type;

@@ -2,9 +2,13 @@
 #include "core/classad/ad_reader.h"
 #include "core/source/tool.h"
 
-static const struct {
+typedef struct {
     const char *program, *options[2];
-} queries[AD_KIND_COUNT] = {
+} Query;
+
+// It reads from the newest job back, and stops at that many.
+static const Query history = {"condor_history", {"-match", "10000"}};
+static const Query queries[AD_KIND_COUNT] = {
     [ADS_SLOTS] = {"condor_status", {NULL}},
     [ADS_JOBS] = {"condor_q", {"-allusers"}},
     [ADS_ACCOUNTING] = {"condor_userprio", {"-modular", "-allusers"}},
@@ -12,6 +16,11 @@ static const struct {
     [ADS_SUBMITTERS] = {"condor_status", {"-submitters"}},
     [ADS_SCHEDDS] = {"condor_status", {"-schedd"}},
 };
+
+static const Query *query_for(const AdQuery *query)
+{
+    return query->finished ? &history : &queries[query->kind];
+}
 
 typedef struct {
     const AdQuery *query;
@@ -21,15 +30,15 @@ typedef struct {
 static bool hear_ads(void *context, int descriptor, Error *error)
 {
     const Listener *listener = context;
-    const char *program = queries[listener->query->kind].program;
+    const char *program = query_for(listener->query)->program;
     return ads_read_descriptor(listener->query->store, descriptor, program, listener->ads, error) ||
            fail(error, "line %d of what %s printed: %s", error->line, program, error->cause);
 }
 
 static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
 {
-    ToolCommand command = tool_command(queries[query->kind].program, link->place);
-    const char *const *options = queries[query->kind].options;
+    ToolCommand command = tool_command(query_for(query)->program, link->place);
+    const char *const *options = query_for(query)->options;
     if (query->schedd) {
         tool_add(&command, "-name", NULL);
         tool_add_name(&command, query->schedd);

@@ -98,15 +98,6 @@ static bool conclude(Session *session, Refresh *refresh)
     return ok;
 }
 
-static void want_names(Map *wanted, const char *text)
-{
-    Ids names = {0};
-    names_in_text(text, &names);
-    vec_each(name, &names)
-        map_insert(wanted, *name, NULL);
-    vec_free(&names);
-}
-
 // The usual refresh: it keeps config that is young, and projects unless whole ads are in use.
 static Refresh usual_refresh(const Session *session, Progress *progress)
 {
@@ -116,7 +107,7 @@ static Refresh usual_refresh(const Session *session, Progress *progress)
     gather.keep_configs = time(NULL) - live->configs_read_at < CONFIG_LIFETIME;
     Refresh refresh = {gather, whole ? NULL : session->pool, .wanted = map_copy(&live->wanted)};
     vec_each(guard, &session->guards)
-        want_names(&refresh.wanted, guard->rule);
+        projection_add_text(&refresh.wanted, guard->rule);
     return refresh;
 }
 
@@ -206,7 +197,7 @@ bool live_need_names(Session *session, const char *text, Progress *progress, Err
     if (!live || reads_any(text))
         return live_need_whole_ads(session, progress, error);
     size_t known = live->wanted.count;
-    want_names(&live->wanted, text);
+    projection_add_text(&live->wanted, text);
     if (live->wanted.count > known)
         drop_projecting(live);
     return projection_covers(session->survey, &live->wanted) ||

@@ -24,6 +24,15 @@ void names_in_text(const char *text, Ids *names)
     }
 }
 
+void projection_add_text(Map *wanted, const char *text)
+{
+    Ids names = {0};
+    names_in_text(text, &names);
+    vec_each(name, &names)
+        map_insert(wanted, *name, NULL);
+    vec_free(&names);
+}
+
 // Names whose expressions are still to be followed are in `pending`.
 typedef struct {
     Map *names;

@@ -5,6 +5,8 @@
 
 // Adds every word of `text` that could be an attribute's name, inside strings too.
 void names_in_text(const char *text, Ids *names);
+// The same, to a set.
+void projection_add_text(Map *wanted, const char *text);
 // Adds what the daemons' config and the expressions in the ads may read. False if some of them
 // read attributes that only evaluation reveals.
 bool names_read_by_policy(const Survey *survey, const Pool *pool, Map *names);

@@ -4,7 +4,7 @@
 #include "core/plan/forecast.h"
 #include "core/source/session.h"
 
-// Fills in what `request` needs of the session. `history` is a file of condor_history's ads; with
-// NULL, it is a snapshot's history.ads, if there is one. The caller frees the result.
-Forecast *session_forecast(const Session *session, ForecastRequest request, const char *history,
+// Fills in what `request` needs of the session. `file` has condor_history's ads; with NULL, the
+// source's own history is read. The caller frees the result.
+Forecast *session_forecast(const Session *session, ForecastRequest request, const char *file,
                            Progress *progress, Error *error);

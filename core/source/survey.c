@@ -21,6 +21,7 @@ void survey_free(Survey *survey)
     map_free(&survey->config_ids);
     vec_free(&survey->maps);
     vec_free(&survey->gaps);
+    vec_free(&survey->history_gaps);
     vec_free(&survey->withheld);
     map_free(&survey->projection);
     arena_free(&survey->arena);

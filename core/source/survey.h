@@ -26,8 +26,9 @@ typedef struct Survey {
     Vec(DaemonConfig) configs;
     Map config_ids;
     Vec(SiteFile) maps;
-    Strings gaps;   // sentences on what could not be read
-    Ids withheld;   // Names that the pool's ads have, and that these cannot be given
+    Strings gaps;         // sentences on what could not be read
+    Strings history_gaps; // the same for a capture's history
+    Ids withheld;         // Names that the pool's ads have, and that these cannot be given
     Map projection; // the only Names that slots and jobs were asked for; empty if they are whole
     Arena arena;    // the strings
 } Survey;

@@ -120,6 +120,66 @@ def test_anonymizing_is_refused_where_it_would_change_the_plan(pool):
     assert not list(pool.folder.glob("saved*"))
 
 
+def finish_jobs(pool):
+    """Six jobs of 90 seconds, of a user and on a machine that the pool no longer has."""
+    job = pool.read("before/jobs.ads").split("\n\n")[0].replace("ann", "zoe")
+    now = int(re.search(r"ServerTime = (\d+)", job)[1])
+    facts = {"JobStatus": 4, "QDate": now - 200, "JobCurrentStartDate": now - 190, "CompletionDate": now - 100}
+    facts |= {"LastRemoteHost": '"slot1@gone.example.net"', "Requirements": "Wish", "Wish": "Deep", "Deep": "true"}
+    job = re.sub(rf"(?m)^({'|'.join(facts)}|ClusterId) = .*\n", "", job + "\n")
+    job += "".join(f"{name} = {value}\n" for name, value in facts.items())
+    pool.write("before/history.ads", "".join(f"{job}ClusterId = {90 + n}\n\n" for n in range(6)))
+
+
+def model(pool):
+    return " ".join(pool.run("forecast 10m --seeds 1")["model"])
+
+
+def test_a_forecast_alone_reads_the_history_and_only_what_it_needs(pool):
+    finish_jobs(pool)
+    pool.run("slots", *QUOTA_EDIT, "plan", "forecast 10m --history before/history.ads")
+    assert "condor_history" not in pool.read("calls")
+    assert "the 6 finished jobs of the history (median 90 seconds)" in model(pool)
+    call = re.findall("condor_history.*", pool.read("calls"))[-1]
+    assert call.startswith("condor_history -name cm.example.org -long -match 10000 -attributes ")
+    asked = set(call.split()[-1].split(","))
+    assert {"CompletionDate", "Wish", "Deep"} <= asked and not {"Environment", "Args", "Project"} & asked
+
+
+def test_every_schedd_is_asked_for_its_history(pool):
+    finish_jobs(pool)
+    schedd = pool.read("before/schedds.ads")
+    pool.write("before/schedds.ads", schedd + "\n" + schedd.replace("cm.example.org", "ap.example.org"))
+    pool.fault("fail 0 -name ap.example.org")
+    said = model(pool)
+    assert "The schedd ap.example.org gave no history" in said and "the 6 finished jobs" in said
+
+
+def test_a_forecast_says_why_it_has_no_history(pool):
+    finish_jobs(pool)
+    for action, cause in (("fail", "failed: CEDAR"), ("die", "died"), ("hang", "did not finish in 5 s")):
+        pool.fault(f"{action} 0 condor_history")
+        pool.environment["EYRIE_TIMEOUT"] = "5" if action == "hang" else "60"
+        said = model(pool)
+        assert f"gave no history (condor_history {cause}" in said and "for want of a history" in said
+    pool.fault("fail 0 condor_history")
+    assert "finished jobs are missing" in pool.attempt("capture saved").stderr
+    pool.options = ["--snapshot", "saved"]
+    assert "gave no history (condor_history failed" in model(pool)
+
+
+def test_a_capture_carries_the_history(pool):
+    finish_jobs(pool)
+    pool.run("capture saved")
+    assert "zoe" in pool.read("saved/history.ads") and "Project" in pool.read("saved/history.ads")
+    assert not re.search("hunter2|ClaimId|(?m:^Args)", pool.read("saved/history.ads"))
+    pool.options = ["--snapshot", "saved"]
+    pool.run("capture --anonymize renamed")
+    assert not re.findall(r"\b(zoe|gone|cm|example\.(org|net))\b", pool.read("renamed/history.ads"))
+    pool.options = ["--snapshot", "renamed"]
+    assert "the 6 finished jobs of the history (median 90 seconds)" in model(pool)
+
+
 def test_a_full_disk_leaves_no_capture(pool):
     pool.refuses("cannot write", "capture saved", room=5000)
     assert not list(pool.folder.glob("saved*"))

@@ -12,7 +12,7 @@ import re
 import resource
 import sys
 
-TOOLS = ("condor_status", "condor_q", "condor_userprio", "condor_config_val", "condor_reconfig", "condor_drain")
+TOOLS = [f"condor_{name}" for name in ("status", "q", "history", "userprio", "config_val", "reconfig", "drain")]
 HOME = "/pool/cm.example.org"
 STATEMENT = r"(?m)^(?:# from (.*)|if \$\(Is(\w+)\)|(endif)|([\w.]+) *(?:= ?(.*)|@=(\w+)\n((?:.*\n)*?)@\6))$"
 
@@ -37,6 +37,7 @@ def make(folder):
             write(f"{folder}/{member.name}", archive.extractfile(member).read().decode().replace(HOME, folder))
     write(f"{folder}/groups.map", "* ann a\n* bob b\n")
     write(f"{folder}/phase", "before")
+    write(f"{folder}/before/history.ads", "")
     for daemon in ("negotiator", "schedd", "startd"):
         write(f"{folder}/{daemon}.running", read(f"{folder}/before/{daemon}.conf"))
     for tool in TOOLS:
@@ -88,6 +89,9 @@ class Tool:
 
     def condor_q(self):
         return self.ads("jobs")
+
+    def condor_history(self):
+        return self.ads("history")
 
     def condor_userprio(self):
         if "-setfactor" not in self.words:
