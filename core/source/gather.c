@@ -247,11 +247,14 @@ static bool check_negotiator(const Gather *gather, const Survey *survey, Error *
 
 static bool read_survey(const Gather *gather, Survey *survey, Error *error)
 {
-    const char *attributes = gather->projection && gather->link->type->projects
-                                 ? projection_list(gather->projection, &survey->arena)
-                                 : "";
-    if (*attributes)
+    const char *attributes =
+        gather->projection ? projection_list(gather->projection, &survey->arena) : "";
+    if (*attributes) {
         survey->projection = map_copy(gather->projection);
+        // Projected ads do not show all that is withheld.
+        vec_each(name, &gather->earlier->withheld)
+            vec_push(&survey->withheld, *name);
+    }
     if (!ask_collector(gather, attributes, survey, error))
         return false;
     progress_report(gather->progress, 0.4);

@@ -11,7 +11,7 @@ typedef struct {
     const char *negotiator_config; // as in Source
     const Survey *earlier;         // may be NULL
     bool keep_configs;     // of the earlier one's schedds and startds, rather than ask again
-    const Map *projection; // NULL for whole ads
+    const Map *projection; // NULL for whole ads; needs `earlier`
     Progress *progress;
 } Gather;
 

@@ -112,39 +112,40 @@ static bool refuse(const Link *link, long status, FILE *body, Error *error)
     return false;
 }
 
-static bool transfer(CURL *curl, const Link *link, FILE *body, Error *error)
+static bool transfer(CURL *curl, const Link *link, FILE *body, long *status, Error *error)
 {
     char detail[CURL_ERROR_SIZE] = "";
-    long status = 0;
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     CURLcode outcome = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, status);
     if (outcome != CURLE_OK)
         return fail(error, "%s", *detail ? detail : curl_easy_strerror(outcome));
     if (fseek(body, 0, SEEK_SET) != 0)
         return fail(error, "cannot write a temporary file: %s", strerror(errno));
-    return status == HTTP_OK || refuse(link, status, body, error);
+    return *status == HTTP_OK || refuse(link, *status, body, error);
 }
 
-FILE *http_get(const Link *link, const char *path, const char *name, const Progress *progress,
-               Error *error)
+FILE *http_get(const Link *link, HttpRequest *request, Error *error)
 {
     FILE *body = http_scratch_file(error);
     if (!body)
         return NULL;
     CURL *curl = curl_easy_init();
-    char *escaped = curl_easy_escape(curl, name ? name : "", 0);
+    char *escaped = curl_easy_escape(curl, request->name ? request->name : "", 0);
     int length = (int)strlen(link->place) - string_has_suffix_nocase(link->place, "/");
-    char *url = mem_format("%.*s%s%s", length, link->place, path, escaped);
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    set_options(curl, link, progress);
-    if (!transfer(curl, link, body, error)) {
+    char *url = mem_format("%.*s%s%s", length, link->place, request->path, escaped);
+    const char *joint = !request->parameter ? "" : strchr(url, '?') ? "&" : "?";
+    char *whole = mem_format("%s%s%s", url, joint, request->parameter ? request->parameter : "");
+    curl_easy_setopt(curl, CURLOPT_URL, whole);
+    set_options(curl, link, request->progress);
+    if (!transfer(curl, link, body, &request->status, error)) {
         error_prefix(error, "%s", url);
         fclose(body);
         body = NULL;
     }
+    free(whole);
     free(url);
     curl_free(escaped);
     curl_easy_cleanup(curl);

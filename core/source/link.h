@@ -29,8 +29,7 @@ typedef struct {
                         Error *error);
     // Adds what this kind of link is known to miss. May be NULL.
     void (*review)(Survey *survey);
-    Daemon configs; // the daemons whose config it can read
-    bool projects;
+    Daemon configs;         // the daemons whose config it can read
     const char *no_history; // a sentence on why it cannot read finished jobs, or NULL
     const char *caveat;     // a sentence for every plan, or NULL
 } LinkType;

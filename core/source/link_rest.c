@@ -51,6 +51,27 @@ static bool unwrap(FILE *body, FILE *lines, Error *error)
            fail(error, "cannot write a temporary file: %s", strerror(errno));
 }
 
+// Servers and proxies limit the length of a URL, and differ in how they say so.
+static bool may_be_too_long(long status)
+{
+    return status == 400 || status == 414 || status == 431;
+}
+
+static FILE *get_ads(const Link *link, const char *path, const AdQuery *query, Error *error)
+{
+    bool projected = query->attributes && *query->attributes;
+    char *projection = projected ? mem_format("projection=%s", query->attributes) : NULL;
+    HttpRequest request = {path, query->schedd, projection, .progress = query->progress};
+    FILE *body = http_get(link, &request, error);
+    if (!body && projected && may_be_too_long(request.status)) {
+        error_clear(error);
+        request.parameter = NULL;
+        body = http_get(link, &request, error);
+    }
+    free(projection);
+    return body;
+}
+
 static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
 {
     static const char *const paths[AD_KIND_COUNT] = {
@@ -61,7 +82,7 @@ static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *er
         [ADS_SUBMITTERS] = "/v1/status?query=submitter",
         [ADS_SCHEDDS] = "/v1/status?query=schedd",
     };
-    FILE *body = http_get(link, paths[query->kind], query->schedd, query->progress, error);
+    FILE *body = get_ads(link, paths[query->kind], query, error);
     if (!body)
         return false;
     FILE *lines = http_scratch_file(error);
@@ -106,7 +127,8 @@ static bool read_config(const Link *link, DaemonName who, const Progress *progre
                         Error *error)
 {
     (void)who;
-    FILE *body = http_get(link, "/v1/config?daemon=negotiator", NULL, progress, error);
+    FILE *body =
+        http_get(link, &(HttpRequest){"/v1/config?daemon=negotiator", .progress = progress}, error);
     if (!body)
         return false;
     json_t *knobs = json_loadf(body, 0, NULL);

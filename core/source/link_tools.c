@@ -61,7 +61,7 @@ static bool read_config(const Link *link, DaemonName who, const Progress *progre
 
 bool link_open_tools(Link *link, Error *error)
 {
-    static const LinkType type = {read_ads, read_config, .configs = DAEMON_ALL, .projects = true};
+    static const LinkType type = {read_ads, read_config, .configs = DAEMON_ALL};
     link->type = &type;
     ToolCommand command = tool_command("condor_config_val", NULL);
     tool_add(&command, "FULL_HOSTNAME", NULL);

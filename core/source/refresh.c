@@ -15,7 +15,7 @@ static bool is_complete(const Sighting *sighting, Map *names)
 static bool read_pool(Refresh *refresh)
 {
     Gather gather = refresh->gather;
-    if (refresh->earlier_pool && gather.link->type->projects &&
+    if (refresh->earlier_pool &&
         projection_close(gather.earlier, refresh->earlier_pool, &refresh->wanted))
         gather.projection = &refresh->wanted;
     if (!gather_pool(&gather, &refresh->sighting, &refresh->error))

@@ -7,6 +7,7 @@ import importlib.util
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -104,9 +105,9 @@ class Trial:
         wait_for("four running jobs", full)
         time.sleep(12)  # one more cycle, for the accountant to catch up
 
-    def submit(self, user, group, count):
+    def submit(self, user, group, count, seconds=100000):
         (self.pool.scratch / "job.sub").write_text(
-            f"executable = /bin/sleep\narguments = 100000\nenvironment = SECRET=hunter2\n"
+            f"executable = /bin/sleep\narguments = {seconds}\nenvironment = SECRET=hunter2\n"
             f'accounting_group = {group}\naccounting_group_user = {user}\nrequest_memory = 128\n+Project = "of {user}"\nqueue {count}\n'
         )
         self.pool.tool(MANAGER, "condor_submit", "job.sub", user=user)
@@ -165,7 +166,8 @@ class Trial:
         port = free_port()
         environment = self.pool.environment(MANAGER) | knobs | {"PYTHONPATH": os.environ.get("PYTHONPATH", "")}
         words = [sys.executable, "-B", Path(__file__).with_name("restd.py"), str(port)]
-        server = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        with (self.pool.scratch / "restd.log").open("w") as log:
+            server = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL, stderr=log)
         source = ("--url", f"http://127.0.0.1:{port}")
         try:
             wait_for("htcondor-restd", lambda: self.attempt("pool", source=source).returncode == 0)
@@ -179,9 +181,18 @@ class Trial:
         plans = [self.eyrie(*QUOTA_EDIT, "plan", source=each)[-1] for each in (source, self.source)]
         costs = [(plan["evictions"], plan["starts"]) for plan in plans]
         self.check(costs[0] == costs[1], f"restd: the quota edit evicts and starts {costs[0]}, as through the tools")
+        self.check_projected_restd(source)
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for name, path in REST_REPLIES.items():
             self.recorded[f"rest/{name}.json"] = opener.open(f"{source[1]}/v1/{path}").read().decode()
+
+    def check_projected_restd(self, source):
+        """Waiting for a score makes eyrie refresh."""
+        before, _, after, _, _, plan = self.eyrie("jobs", "score --wait", "jobs", *QUOTA_EDIT, "plan", source=source)
+        statuses = re.findall(r"projection=\S+ HTTP\S+ (\d+)", (self.pool.scratch / "restd.log").read_text())
+        same = [job["status"] for job in before] == [job["status"] for job in after]
+        self.check(set(statuses) == {"200"} and same, f"restd: {len(statuses)} projected queries give the same jobs")
+        self.check(plan["costs"]["evictions"] == 2, "restd: and the plan after them is the same")
 
     def check_limited_restd(self, source):
         said = self.attempt("set RANK = Project == 1", source=source).stderr
@@ -239,6 +250,22 @@ class Trial:
         wait_for("the undo", lambda: not any(state()))
         self.check(self.eyrie("journal")[0][0]["outcome"] == "applied", "and their undo")
 
+    def check_history(self):
+        self.pool.tool(MANAGER, "condor_rm", "-all")
+        self.submit("dan", "a", 6, seconds=2)
+
+        def finished():
+            return self.pool.tool(MANAGER, "condor_history", "-af", "JobStatus").split().count("4")
+
+        wait_for("six finished jobs", lambda: finished() == 6, seconds=180)
+        live, _ = self.eyrie("forecast 10m", "capture --anonymize saved")
+        (saved,) = self.eyrie("forecast 10m", source=("--snapshot", "saved"))
+        self.check("the 6 finished jobs" in live["model"][0], f"history: {' '.join(live['model'])}")
+        self.check(saved["model"][0] == live["model"][0], "history: a capture has the same run times")
+        text = (self.pool.scratch / "saved" / "history.ads").read_text()
+        leaks = re.findall(r"\b(?:dan|node1|example\.org|hunter2|127\.0\.0\.1)\b", text)
+        self.check(not leaks, f"history: an anonymized capture keeps no name or secret {leaks}")
+
     def run(self):
         self.start()
         self.record("before")
@@ -249,6 +276,7 @@ class Trial:
         self.check_quota()
         self.check_rank()
         self.check_other_edits()
+        self.check_history()
         print(f"1..{self.checks}")
 
     def save(self, path):

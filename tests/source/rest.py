@@ -6,21 +6,30 @@ import json
 import ssl
 import subprocess
 import threading
+import urllib.parse
 
 from harness import QUOTA_EDIT, main
 
 TOKEN = "a-secret-token"
 
 
+def project(body, projection):
+    keep = projection.lower().split(",")
+    ads = [{name: value for name, value in item["classad"].items() if name in keep} for item in json.loads(body)]
+    return json.dumps([{"classad": ad} for ad in ads]).encode()
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.seen.append((self.path, self.headers["Authorization"]))
-        name = (
-            self.path.split("=")[1] if "status" in self.path else self.path[len("/v1/") :].split("/")[0].split("?")[0]
-        )
+        url = urllib.parse.urlsplit(self.path)
+        arguments = dict(urllib.parse.parse_qsl(url.query))
+        name = arguments.get("query") or url.path.split("/")[2]
         body = server.pool.read(f"rest/{name}.json").encode()
         fault = server.faults.get(name, 200)
+        if "projection" in arguments:
+            body, fault = project(body, arguments["projection"]), server.faults.get("projection", fault)
         status = fault if isinstance(fault, int) else 200
         if status != 200:
             body = json.dumps({"message": f"no luck {self.headers['Authorization'] or 'today'}"}).encode()
@@ -97,6 +106,41 @@ def test_truncation_and_redaction_are_noticed(pool):
     assert "gave 6 jobs of the schedd cm.example.org, whose submitter ads count 8" in said
     assert "policy reads imagesize, whose values the source withholds" in said
     pool.refuses("was left out", 'set RANK = Project == "x"')
+
+
+def serve_with_short_cycles(pool):
+    pool.write("rest/config.json", json.dumps(json.loads(pool.read("rest/config.json")) | {"negotiator_interval": "1"}))
+    return serve(pool)
+
+
+def job_queries(server):
+    return ["projected" if "?projection=" in path else "whole" for path, _ in server.seen if "/jobs/" in path]
+
+
+def test_refreshes_are_projected_and_edits_get_whole_ads(pool):
+    server = serve_with_short_cycles(pool)
+    assert pool.run("score --wait", *QUOTA_EDIT, "plan")["costs"]["evictions"] == 2
+    first, *refreshes, last = job_queries(server)
+    assert (first, set(refreshes), last) == ("whole", {"projected"}, "whole")
+    assert any("query=startd&projection=" in path for path, _ in server.seen)
+
+
+def test_a_projection_does_not_hide_what_is_redacted(pool):
+    serve_with_short_cycles(pool)
+    pool.edit("rest/jobs.json", '"of bob"', '"<REDACTED>"')
+    pool.refuses("was left out", "score --wait", "jobs --where 'Project == 1'")
+
+
+def test_a_server_that_refuses_long_urls_is_asked_for_whole_ads(pool):
+    server = serve_with_short_cycles(pool)
+    server.faults = {"projection": 414}
+    assert len(pool.run("score --wait", "jobs")) == 8
+    assert job_queries(server)[:3] == ["whole", "projected", "whole"]
+
+
+def test_a_forecast_says_that_there_is_no_history(pool):
+    serve(pool)
+    assert any("no history, since htcondor-restd" in line for line in pool.run("forecast 10m")["model"])
 
 
 def test_the_certificate_is_verified(pool):
