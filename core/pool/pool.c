@@ -214,3 +214,9 @@ int64_t slot_run_time(const Slot *slot, int64_t now)
     int64_t until = slot->activity == ACTIVITY_SUSPENDED ? slot->entered_activity : now;
     return until - slot->activation.started - slot->activation.suspended_for;
 }
+
+const char *pool_tie_name(const Pool *pool, const char *name)
+{
+    const char *other = pool->tie_names ? map_get(pool->tie_names, hash_string(name)) : NULL;
+    return other ? other : name;
+}

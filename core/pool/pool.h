@@ -194,8 +194,12 @@ typedef struct {
     Vec(Arrival) arrivals;
     Ids vacant_slots;
     Map account_ids;
-    Strings gaps; // sentences on what the source could not tell
+    Strings gaps;         // sentences on what the source could not tell
+    const Map *tie_names; // borrowed, or NULL: by hash_string, names to settle ties by instead
 } Pool;
+
+// The name whose hash gives a slot, a submitter or a schedd its place among equals.
+const char *pool_tie_name(const Pool *pool, const char *name);
 
 // Retains `store`. It has no policy until pool_set_policy.
 Pool *pool_create(Store *store, int64_t now);

@@ -156,13 +156,14 @@ static bool is_heard(const Ledger *ledger, Eval *eval, const Submitter *submitte
 
 static void put_in_collector_order(Ledger *ledger)
 {
+    const Pool *pool = ledger->pool;
     size_t count = ledger->submitters.count;
     uint64_t *hashes = arena_new(&ledger->arena, uint64_t, count);
     Submitter *unordered =
         arena_copy(&ledger->arena, ledger->submitters.at, count, sizeof *unordered);
     for (size_t i = 0; i < count; i++) {
-        const char *name = ledger->pool->accounts.at[unordered[i].account].name;
-        const char *schedd = ledger->pool->schedds.at[unordered[i].schedd].name;
+        const char *name = pool_tie_name(pool, pool->accounts.at[unordered[i].account].name);
+        const char *schedd = pool_tie_name(pool, pool->schedds.at[unordered[i].schedd].name);
         hashes[i] = collector_hash(collector_hash(0, name, strlen(name)), schedd, strlen(schedd));
     }
     uint32_t *order = collector_order(hashes, count);

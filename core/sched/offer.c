@@ -67,17 +67,18 @@ static Id *new_ids(Ledger *ledger, size_t count)
     return memset(arena_new(&ledger->arena, Id, count), 0xff, count * sizeof(Id));
 }
 
-static uint64_t hash_name(const Slot *slot)
+static uint64_t hash_name(const Pool *pool, const Slot *slot)
 {
-    size_t prefix = strcspn(slot->top_name, "@");
-    uint64_t hash = collector_hash(0, slot->top_name, prefix);
+    const char *name = pool_tie_name(pool, slot->top_name);
+    size_t prefix = strcspn(name, "@");
+    uint64_t hash = collector_hash(0, name, prefix);
     char digits[sizeof "_65535"], *end = digits + sizeof digits, *first = end;
     for (unsigned number = slot->child_number; number; number /= 10)
         *--first = (char)('0' + number % 10);
     if (first < end)
         *--first = '_';
     hash = collector_hash(hash, first, (size_t)(end - first));
-    return collector_hash(hash, slot->top_name + prefix, strlen(slot->top_name + prefix));
+    return collector_hash(hash, name + prefix, strlen(name + prefix));
 }
 
 static void find_positions(Offers *offers)
@@ -88,7 +89,7 @@ static void find_positions(Offers *offers)
     for (Id id = 0; id < pool->slots.count; id++) {
         if (pool->slots.at[id].kind == SLOT_GONE)
             continue;
-        vec_push(&hashes, hash_name(&pool->slots.at[id]));
+        vec_push(&hashes, hash_name(pool, &pool->slots.at[id]));
         vec_push(&offered, offers->of_slot[id]);
     }
     uint32_t *order = collector_order(hashes.at, hashes.count);

@@ -9,6 +9,8 @@
 #define ALIAS_ADDRESS "192.0.2.1"
 #define ALIAS_DOMAIN "domain%zu.example"
 
+#define NICE_PREFIX "nice-user."
+
 struct Aliases {
     Map names;      // by the hash of the real one
     Map attributes; // likewise; these are never renamed outside strings
@@ -61,6 +63,7 @@ static void enrol_host(Roll *roll, const char *name)
 }
 
 // "group.sub.ann@example.org": what the negotiator does not know as a group is the user.
+// A nice user keeps the prefix, which sets the priority factor.
 static void enrol_submitter(Roll *roll, const Pool *pool, const char *name)
 {
     if (!name)
@@ -68,7 +71,9 @@ static void enrol_submitter(Roll *roll, const Pool *pool, const char *name)
     const NegotiatorPolicy *negotiator = pool->policy->negotiator;
     Id group = policy_group_of(negotiator, name);
     size_t length = strcspn(name, "@"), skipped = strlen(negotiator->groups[group].name) + 1;
-    skipped = group == ROOT_GROUP ? 0 : skipped < length ? skipped : length;
+    if (group == ROOT_GROUP)
+        skipped = strncmp(name, NICE_PREFIX, strlen(NICE_PREFIX)) == 0 ? strlen(NICE_PREFIX) : 0;
+    skipped = skipped < length ? skipped : length;
     enrol(roll, &roll->users, name + skipped, length - skipped);
     if (name[length])
         enrol(roll, &roll->domains, name + length + 1, strlen(name + length + 1));

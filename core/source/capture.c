@@ -22,6 +22,7 @@ typedef struct {
     Aliases *aliases; // NULL if names are kept
     Map read_by_policy;
     Map verdicts; // whether each Name is left out
+    Map tie_names;
     Ids left_out;
     Arena arena;
 } Capture;
@@ -177,33 +178,26 @@ static const char *describe_plan(Capture *capture, Pool *pool, Progress *progres
     return description;
 }
 
-static void rename_in_place(Capture *capture, const char **name)
+static void add_tie_name(Capture *capture, const char *name)
 {
-    *name = intern(aliases_apply(capture->aliases, *name, IN_PROSE));
+    map_insert(&capture->tie_names, hash_string(name), NULL)->pointer =
+        (void *)renamed(capture, name, IN_PROSE);
 }
 
 // HTCondor chooses among equals by hashes of their names, which no alias can keep without giving
-// the name away. So the real ads and policy are planned with the aliases' ties. Policy can see the
-// names that settle ties, so as few of them as will do are changed.
-typedef enum { TIES_OF_SLOTS, TIES_OF_SUBMITTERS, TIES_AND_CLAIMS, TIES_COUNT } NewTies;
-
-static Pool *real_pool_with(Capture *capture, NewTies ties, Error *error)
+// the name away. So the real pool is planned with the aliases' ties, while policy sees real names.
+static Pool *real_pool_with_new_ties(Capture *capture, Error *error)
 {
     Pool *pool = survey_to_pool(capture->survey, NULL, error);
     if (!pool)
         return NULL;
-    vec_each(slot, &pool->slots) {
-        rename_in_place(capture, &slot->top_name);
-        if (ties == TIES_AND_CLAIMS && slot->claim.user)
-            rename_in_place(capture, &slot->claim.user);
-    }
-    for (Id id = 0; ties != TIES_OF_SLOTS && id < pool->schedds.count; id++)
-        rename_in_place(capture, &pool->schedds.at[id].name);
-    for (Id id = 0; ties != TIES_OF_SLOTS && id < pool->accounts.count; id++) {
-        const char **name = &pool->accounts.at[id].name;
-        rename_in_place(capture, name);
-        map_insert(&pool->account_ids, hash_string(*name), NULL)->number = id;
-    }
+    vec_each(slot, &pool->slots)
+        add_tie_name(capture, slot->top_name);
+    vec_each(schedd, &pool->schedds)
+        add_tie_name(capture, schedd->name);
+    vec_each(account, &pool->accounts)
+        add_tie_name(capture, account->name);
+    pool->tie_names = &capture->tie_names;
     return pool;
 }
 
@@ -215,12 +209,10 @@ static bool check_same_plan(Capture *capture, Progress *progress, Error *error)
     survey_free(copy);
     if (!anonymous)
         return false;
-    for (NewTies ties = 0; ties < TIES_COUNT; ties++) {
-        const char *real =
-            describe_plan(capture, real_pool_with(capture, ties, error), progress, error);
-        if (!real || strcmp(renamed(capture, real, IN_PROSE), anonymous) == 0)
-            return real != NULL;
-    }
+    const char *real =
+        describe_plan(capture, real_pool_with_new_ties(capture, error), progress, error);
+    if (!real || strcmp(renamed(capture, real, IN_PROSE), anonymous) == 0)
+        return real != NULL;
     return fail(error, "with other names the pool gets another plan, so nothing was written; "
                        "policy may match parts of names");
 }
@@ -274,6 +266,7 @@ bool capture_write(Session *session, const char *folder, bool anonymize, Progres
     aliases_free(capture.aliases);
     map_free(&capture.read_by_policy);
     map_free(&capture.verdicts);
+    map_free(&capture.tie_names);
     vec_free(&capture.left_out);
     arena_free(&capture.arena);
     return ok;

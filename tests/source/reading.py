@@ -120,6 +120,14 @@ def test_anonymizing_is_refused_where_it_would_change_the_plan(pool):
     assert not list(pool.folder.glob("saved*"))
 
 
+def test_policy_that_matches_part_of_a_schedds_name_is_noticed(pool):
+    constraint = 'NEGOTIATOR_SUBMITTER_CONSTRAINT = regexp("^c", ScheddName)\n'
+    pool.write(
+        "negotiator.running", pool.read("negotiator.running") + constraint + "GROUP_QUOTA_b = 3\nGROUP_QUOTA_a = 1\n"
+    )
+    pool.refuses("another plan", "capture --anonymize saved")
+
+
 def finish_jobs(pool):
     """Six jobs of 90 seconds, of a user and on a machine that the pool no longer has."""
     job = pool.read("before/jobs.ads").split("\n\n")[0].replace("ann", "zoe")

@@ -110,18 +110,17 @@ TEST(projected_and_captured_pools_plan_as_the_whole_ones_do)
 {
     Arena arena = {0};
     Strings folders = {0};
-    size_t refused = 0;
     cases_list(&arena, &folders);
     assert_true(folders.count > 0);
     vec_each(folder, &folders) {
         Session *session = case_open(&arena, *folder, SOURCE_SNAPSHOT, NULL);
         assert_non_null(session);
         check_capture(session, &arena);
-        refused += !can_anonymize(session);
+        if (!can_anonymize(session))
+            fail_msg("%s cannot be anonymized", *folder);
         check_projection(session, &arena);
         session_close(session);
     }
-    assert_in_range(refused, 0, folders.count / 50);
     vec_free(&folders);
     arena_free(&arena);
 }
