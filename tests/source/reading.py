@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import time
 
 from harness import DATA, QUOTA_EDIT, main
 
@@ -131,12 +132,14 @@ def test_policy_that_matches_part_of_a_schedds_name_is_noticed(pool):
 def finish_jobs(pool):
     """Six jobs of 90 seconds, of a user and on a machine that the pool no longer has."""
     job = pool.read("before/jobs.ads").split("\n\n")[0].replace("ann", "zoe")
-    now = int(re.search(r"ServerTime = (\d+)", job)[1])
+    now = int(time.time())
     facts = {"JobStatus": 4, "QDate": now - 200, "JobCurrentStartDate": now - 190, "CompletionDate": now - 100}
     facts |= {"LastRemoteHost": '"slot1@gone.example.net"', "Requirements": "Wish", "Wish": "Deep", "Deep": "true"}
     job = re.sub(rf"(?m)^({'|'.join(facts)}|ClusterId) = .*\n", "", job + "\n")
     job += "".join(f"{name} = {value}\n" for name, value in facts.items())
-    pool.write("before/history.ads", "".join(f"{job}ClusterId = {90 + n}\n\n" for n in range(6)))
+    oldest = re.sub(r"(?m)(Date = )(\d+)$", lambda date: f"{date[1]}{int(date[2]) - 3500}", job)
+    ads = [oldest] + [job] * 5
+    pool.write("before/history.ads", "".join(f"{ad}ClusterId = {90 + n}\n\n" for n, ad in enumerate(ads)))
 
 
 def model(pool):
@@ -147,7 +150,10 @@ def test_a_forecast_alone_reads_the_history_and_only_what_it_needs(pool):
     finish_jobs(pool)
     pool.run("slots", *QUOTA_EDIT, "plan", "forecast 10m --history before/history.ads")
     assert "condor_history" not in pool.read("calls")
-    assert "the 6 finished jobs of the history (median 90 seconds)" in model(pool)
+    said = model(pool)
+    assert "the 6 finished jobs of the history (median 90 seconds)" in said
+    assert int(re.search(r"The (\d+) jobs submitted in the last 6\d minutes arrive again", said)[1]) >= 5
+    assert "lack Requirements" not in said
     call = re.findall("condor_history.*", pool.read("calls"))[-1]
     assert call.startswith("condor_history -name cm.example.org -long -match 10000 -attributes ")
     asked = set(call.split()[-1].split(","))
