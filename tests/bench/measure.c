@@ -1,16 +1,16 @@
 // measure POOL: times eyrie's core on a pool from tools/bench, and prints one JSON object.
 #include <jansson.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <time.h>
 
+#include "core/base/file.h"
 #include "core/plan/why.h"
 #include "core/source/session.h"
 
 typedef struct {
     json_int_t matches;
-    json_t *gained,
-        *lost; // preemptions, by the group that gains the slot and the one that loses it
+    // Preemptions, by the group that gains the slot and by the one that loses it.
+    json_t *gained, *lost;
 } Matches;
 
 static double seconds_on(clockid_t clock)
@@ -23,6 +23,17 @@ static double seconds_on(clockid_t clock)
 static void note_since(json_t *figures, const char *name, clockid_t clock, double start)
 {
     json_object_set_new(figures, name, json_real(seconds_on(clock) - start));
+}
+
+// getrusage would count the memory of the process that started this one.
+static double peak_mib(void)
+{
+    Arena arena = {0};
+    const char *status = file_read_text(&arena, "/proc/self/status", NULL);
+    const char *peak = status ? strstr(status, "VmHWM:") : NULL;
+    double kib = peak ? strtod(peak + strlen("VmHWM:"), NULL) : 0;
+    arena_free(&arena);
+    return kib / 1024;
 }
 
 static void count_one(json_t *counts, const char *group)
@@ -87,9 +98,7 @@ static bool measure(const char *folder, bool whole, json_t *figures, Error *erro
     if (!session)
         return false;
     note_since(figures, "load", CLOCK_MONOTONIC, start);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    json_object_set_new(figures, "load_mib", json_real((double)usage.ru_maxrss / 1024));
+    json_object_set_new(figures, "load_mib", json_real(peak_mib()));
     measure_cycle(session->pool, figures);
     bool ok =
         !whole ||
