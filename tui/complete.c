@@ -185,11 +185,6 @@ static void search_line(Search *search, const char *before)
     vec_free(&options);
 }
 
-static int compare_matches(const void *a, const void *b)
-{
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Completion complete_line(const char *line, const Vocabulary *vocabulary, const RowType *rows,
                          Arena *arena)
 {
@@ -197,7 +192,7 @@ Completion complete_line(const char *line, const Vocabulary *vocabulary, const R
     const char *word = strrchr(line, ' ') + 1;
     Search search = {word, vocabulary, rows, .arena = arena};
     search_line(&search, arena_span(arena, line, (size_t)(word - line)));
-    vec_sort(&search.matches, compare_matches);
+    vec_sort(&search.matches, string_order_nocase);
     Completion completion = {strlen(search.word), .common = search.word, .is_path = search.is_path};
     Strings *matches = &completion.matches;
     vec_each(match, &search.matches)

@@ -51,9 +51,7 @@ bool run_eval(Desk *desk, const Query *query, Reply *reply, Error *error)
     Cell cell = cell_open(&(Table){.pool = desk->session->pool});
     const Record *job_ad = cell_job_record(&cell, job), *slot_ad = cell_slot_record(&cell, slot);
     Value value = eval_expr(cell.eval, expr, job_ad ? job_ad : slot_ad, job_ad ? slot_ad : NULL);
-    Text text = {0};
-    value_unparse(value, &text);
-    line_add(&reply->summary, ROLE_TEXT, text_finish(&text, &reply->arena));
+    line_add(&reply->summary, ROLE_TEXT, value_source(value, &reply->arena));
     reply->json = value_to_typed_json(value);
     if (query->medium == MEDIUM_CSV)
         reply->page = result_as_table(query, value);

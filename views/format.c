@@ -60,23 +60,11 @@ const char *format_clock(Arena *arena, int64_t time)
     return arena_format(arena, "%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
-const char *format_count(Arena *arena, size_t count, const char *noun)
-{
-    return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-static const char *unparsed(Arena *arena, Value value)
-{
-    Text text = {0};
-    value_unparse(value, &text);
-    return text_finish(&text, arena);
-}
-
 const char *format_value(Arena *arena, Value value)
 {
     if (value.type == VALUE_REAL && isfinite(value.real))
         return arena_format(arena, "%.15g", value.real);
-    return value.type == VALUE_STRING ? value.string : unparsed(arena, value);
+    return value.type == VALUE_STRING ? value.string : value_source(value, arena);
 }
 
 const char *format_host(Arena *arena, const char *name)

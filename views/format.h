@@ -13,8 +13,6 @@ const char *format_duration(Arena *arena, int64_t seconds);
 double parse_duration(const char *text);
 // "14:05:09", in the local zone.
 const char *format_clock(Arena *arena, int64_t time);
-// "1 job", "6 jobs"
-const char *format_count(Arena *arena, size_t count, const char *noun);
 // A string as it is; anything else as ClassAd source.
 const char *format_value(Arena *arena, Value value);
 // "slot1@node1" for "slot1@node1.example.org".

@@ -103,11 +103,6 @@ bool strings_have_nocase(const Strings *strings, const char *string)
     return false;
 }
 
-int strings_compare_nocase(const void *a, const void *b)
-{
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *string_trim(char *string)
 {
     while (isspace((unsigned char)*string))
@@ -163,4 +158,14 @@ size_t string_distance(const char *a, const char *b)
     size_t distance = costs[length];
     free(costs);
     return distance;
+}
+
+const char *format_count(Arena *arena, size_t count, const char *noun)
+{
+    return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+bool is_identifier_char(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
 }

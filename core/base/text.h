@@ -31,8 +31,6 @@ void string_split(Arena *arena, const char *string, const char *separators, Stri
 // The same, with each run trimmed; blank ones are left out.
 void string_split_trimmed(Arena *arena, const char *string, const char *separators, Strings *words);
 bool strings_have_nocase(const Strings *strings, const char *string);
-// For vec_sort on Strings.
-int strings_compare_nocase(const void *a, const void *b);
 // Skips leading white space and cuts trailing white space in place.
 char *string_trim(char *string);
 bool string_has_prefix_nocase(const char *string, const char *prefix);
@@ -44,3 +42,7 @@ int string_order_nocase(const void *a, const void *b);
 const char *path_base(const char *path);
 // Levenshtein's, without regard to letter case.
 size_t string_distance(const char *a, const char *b);
+// "1 job", "6 jobs"
+const char *format_count(Arena *arena, size_t count, const char *noun);
+// A letter, a digit or an underscore.
+bool is_identifier_char(char c);

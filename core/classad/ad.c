@@ -219,7 +219,7 @@ static void absorb_parent(AdDraft *draft)
     draft->parent = parent->parent;
 }
 
-static int compare_names(const void *a, const void *b)
+int attribute_order(const void *a, const void *b)
 {
     return COMPARE(((const Attribute *)a)->name, ((const Attribute *)b)->name);
 }
@@ -228,7 +228,7 @@ const Ad *ad_draft_finish(AdDraft *draft)
 {
     if (draft->parent && draft->parent->depth == DEPTH_LIMIT)
         absorb_parent(draft);
-    vec_sort(&draft->changes, compare_names);
+    vec_sort(&draft->changes, attribute_order);
     const Ad *ad = ad_create(draft->store, draft->parent, &draft->changes);
     ad_draft_discard(draft);
     return ad;

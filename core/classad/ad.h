@@ -15,6 +15,9 @@ typedef struct {
 
 typedef Vec(Attribute) Attributes;
 
+// For vec_sort on Attributes: by the number of the name.
+int attribute_order(const void *a, const void *b);
+
 // The attribute, unevaluated; NULL if the ad (which may be NULL) lacks it.
 const Value *ad_find(const Ad *ad, Name name);
 // A quick test that two ads have the same values for the names. It may say no although they have.

@@ -63,20 +63,15 @@ static bool gather(Unresolved *missing, Value value, const Nested *scope)
     return is_whole;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // Sorted, each once, and without "TARGET.".
 static Strings unresolved_names(const Call *call, Value value, const Nested *scope)
 {
     Unresolved missing = {.call = call};
     Strings names = {0};
     if (gather(&missing, value, scope)) {
-        vec_sort(&missing.names, compare_names);
+        vec_sort(&missing.names, string_order_nocase);
         vec_each(name, &missing.names)
-            if (name == missing.names.at || compare_names(name - 1, name))
+            if (name == missing.names.at || string_order_nocase(name - 1, name))
                 vec_push(&names,
                          *name +
                              (string_has_prefix_nocase(*name, "TARGET.") ? strlen("TARGET.") : 0));

@@ -212,3 +212,10 @@ void value_unparse(Value value, Text *text)
 {
     write_value(&(Writer){.text = text, .syntax = SYNTAX_OLD, .limit = SIZE_MAX}, value);
 }
+
+const char *value_source(Value value, Arena *arena)
+{
+    Text text = {0};
+    value_unparse(value, &text);
+    return text_finish(&text, arena);
+}

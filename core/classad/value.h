@@ -104,5 +104,7 @@ Value value_list(Arena *arena, const Value *items, size_t count);
 uint64_t value_hash(Value value);
 // Appends the value as ClassAd source, as `condor_status -long` writes it.
 void value_unparse(Value value, Text *text);
+// The same, as a string in `arena`.
+const char *value_source(Value value, Arena *arena);
 // "integer", "real", "string", "boolean", "list", "classad", "undefined", "error", ...
 const char *value_type_name(ValueType type);

@@ -214,7 +214,7 @@ static bool read_view(Config *config, size_t view, const Input *input, bool *dep
     reading.handler.macros.lookup = look_up;
     reading.handler.macros.context = &reading;
     bool ok = input->read(&reading, error);
-    vec_sort(&reading.auto_uses, strings_compare_nocase);
+    vec_sort(&reading.auto_uses, string_order_nocase);
     for (size_t i = 0, count = reading.auto_uses.count; ok && i < count; i++)
         if (!i || strcasecmp(reading.auto_uses.at[i - 1], reading.auto_uses.at[i]) != 0)
             ok = auto_use(&reading, reading.auto_uses.at[i], error);

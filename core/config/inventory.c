@@ -59,7 +59,7 @@ void custom_resource_names(const Config *config, Arena *arena, Strings *names)
     }
     if (detects_gpus(config, arena))
         add_name(names, &allowed, "GPUs");
-    vec_sort(names, strings_compare_nocase);
+    vec_sort(names, string_order_nocase);
     vec_free(&allowed);
     vec_free(&macros);
 }

@@ -295,7 +295,7 @@ static void set_resource_limits(Layout *layout, const SlotShares *slot)
         vec_push(&clauses, text_finish(&clause, layout->arena));
     }
     if (slot_type_has_consumption_policy(layout->setup->config, slot->type))
-        vec_sort(&clauses, strings_compare_nocase);
+        vec_sort(&clauses, string_order_nocase);
     set_text(layout, "", "WithinResourceLimits",
              arena_format(layout->arena, "(%s)", joined(layout, &clauses, " && ")));
     vec_free(&clauses);

@@ -26,9 +26,7 @@ static uint32_t bucket_of(Tally *tally, const char *machine, Value value)
                                               : value_hash(value);
     uint32_t id = map_number(&tally->bucket_ids, hash_mix(key, (uintptr_t)machine));
     if (id == tally->buckets.count) {
-        Text text = {0};
-        value_unparse(value, &text);
-        vec_push(&tally->buckets, (Bucket){0, machine, text_finish(&text, &tally->values)});
+        vec_push(&tally->buckets, (Bucket){0, machine, value_source(value, &tally->values)});
     }
     return id;
 }

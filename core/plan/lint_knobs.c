@@ -126,11 +126,6 @@ void lint_bad_values(Lint *lint)
         check_advertised(lint);
 }
 
-static bool is_word_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 // Whether any value names it, as a macro or in a list.
 static bool is_mentioned(const Lint *lint, const char *name)
 {
@@ -138,7 +133,7 @@ static bool is_mentioned(const Lint *lint, const char *name)
     vec_each(macro, &lint->site->macros) {
         const char *raw = (*macro)->raw;
         for (const char *at = raw; (at = strcasestr(at, name)); at += length)
-            if ((at == raw || !is_word_character(at[-1])) && !is_word_character(at[length]))
+            if ((at == raw || !is_identifier_char(at[-1])) && !is_identifier_char(at[length]))
                 return true;
     }
     return false;

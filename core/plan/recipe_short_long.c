@@ -69,15 +69,6 @@ static bool has_other_groups(const NegotiatorPolicy *negotiator)
     return false;
 }
 
-static double count_cores(const Pool *pool)
-{
-    double cores = 0;
-    vec_each(slot, &pool->slots)
-        if (slot->kind != SLOT_GONE && !slot->backfill)
-            cores += slot->amounts.of[RESOURCE_CPUS];
-    return cores;
-}
-
 static bool read_percent(const char *word, double *percent, Error *error)
 {
     char *end;
@@ -123,7 +114,7 @@ bool recipe_short_long(Recipe *recipe, const ShortLongWish *wish, Error *error)
     Split split = {arena_format(&recipe->arena, "(MY.%s == \"%s\") =?= true", attribute, value),
                    .weight = lround(ceil(census.pool_weight)),
                    .quota = lround(floor(census.pool_weight * percent / 100)),
-                   .cores = lround(floor(count_cores(pool) * percent / 100)),
+                   .cores = lround(floor(pool_cores(pool) * percent / 100)),
                    .by_groups = !has_other_groups(pool->policy->negotiator)};
     census_free(&census);
     split.by_limit = !split.by_groups || survey_pool(pool).partitionables;

@@ -19,16 +19,10 @@ bool trace_walk(const Pool *pool, const Edits *edits, int max_cycles, Progress *
     return ok;
 }
 
-static void record(void *events, const Event *event, Engine *engine)
-{
-    (void)engine;
-    vec_push((Events *)events, *event);
-}
-
 bool trace_record(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                   Events *events, Error *error)
 {
-    return trace_walk(pool, edits, max_cycles, progress, record, events, error);
+    return trace_walk(pool, edits, max_cycles, progress, events_hear, events, error);
 }
 
 static void seek(void *context, const Event *event, Engine *engine)

@@ -96,7 +96,7 @@ static const char *minutes_from_now(const Case *subject, int64_t seconds)
     double run = subject->inquiry->future.cycles_run * pool->policy->negotiator->interval;
     size_t minutes = (size_t)whole_number(((double)seconds + run) / MINUTE + 0.5);
     return arena_format(&subject->why->strings, "in about %s",
-                        counted(minutes, "minute", &subject->why->strings));
+                        format_count(&subject->why->strings, minutes, "minute"));
 }
 
 static const char *due_words(const Case *subject, const Event *event)
@@ -266,7 +266,7 @@ static void note_bounds(const Case *subject, const Diagnosis *diagnosis)
         why_note(why, "The negotiator's log may call that \"%s\".", block_text(BLOCK_SHARE));
     if (diagnosis->protected_slots && diagnosis->obstacle != OBSTACLE_PREEMPTION)
         why_note(why, "Besides, PREEMPTION_REQUIREMENTS is false on %s in use that it fits.",
-                 counted(diagnosis->protected_slots, "slot", &why->strings));
+                 format_count(&why->strings, diagnosis->protected_slots, "slot"));
 }
 
 // Where each machine has a clause of its own, the later ones share a row.
@@ -321,7 +321,7 @@ static void explain_waiting(const Case *subject, const Diagnoses *diagnoses)
     size_t ahead = why_jobs_ahead(subject->pool, diagnoses, subject->id);
     if (ahead)
         why_note(why, "It is behind %s like it, of the same submitter.",
-                 counted(ahead, "waiting job", &why->strings));
+                 format_count(&why->strings, ahead, "waiting job"));
 }
 
 static int compare_places(Eval *eval, const Job *a, const Job *b)

@@ -143,7 +143,7 @@ static const char *describe_changes(Survey *survey, const char *standing)
             ? arena_format(&why->strings, ", and %zu more after retirement", survey->retiring)
             : "";
     return arena_format(&why->strings, "starts %s and loses %zu%s",
-                        counted(survey->started, "job", &why->strings), survey->evicted, more);
+                        format_count(&why->strings, survey->started, "job"), survey->evicted, more);
 }
 
 // `standing` says how things are, for when the run changes nothing.

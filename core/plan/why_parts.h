@@ -141,8 +141,6 @@ void why_note(Why *why, const char *format, ...) PRINTF_LIKE(2, 3);
 void why_note_event(Why *why, const Event *event);
 // The clause, or else the obstacle's own test.
 const char *step_text(const Step *step, Arena *arena);
-// "1 job", "2 jobs"
-const char *counted(size_t count, const char *noun, Arena *arena);
 
 // Looks for a change that starts a job of the inquiry's last pool.
 bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,

@@ -26,11 +26,6 @@ static uint64_t kind_of(Engine *engine, Id id)
     return hash_mix(submitter_key(job->schedd, job->account), autocluster_of(engine, id)) | 1;
 }
 
-static bool is_waiting(const Job *job)
-{
-    return job->status == JOB_IDLE && !job->matched && job_is_matchable(job);
-}
-
 // Offers every slot, and notes which ones a real cycle would not.
 static void widen(Rehearsal *rehearsal)
 {
@@ -119,7 +114,7 @@ static void assign_jobs(Director *director, Engine *engine)
 {
     for (Id id = 0; id < engine->pool->jobs.count; id++) {
         const Job *job = engine_job(engine, id);
-        if (!is_waiting(job) ||
+        if (!job_awaits_match(job) ||
             (director->only_kind && (job->account != director->only_account ||
                                      kind_of(engine, id) != director->only_kind)))
             continue;

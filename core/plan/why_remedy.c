@@ -179,7 +179,7 @@ static void adopt(Search *search, const Inquiry *trial, const Event *start)
     remedy->outcome = arena_format(
         arena, "Job %d.%d then starts in cycle %d on %s, and the change evicts %s.",
         search->key.cluster, search->key.proc, start->cycle, slot_key_name(start->slot, arena),
-        count ? counted(count, "job", arena) : "no job");
+        count ? format_count(arena, count, "job") : "no job");
 }
 
 static bool starts(Search *search)

@@ -138,11 +138,6 @@ const char *step_text(const Step *step, Arena *arena)
     return text_finish(&text, arena);
 }
 
-const char *counted(size_t count, const char *noun, Arena *arena)
-{
-    return arena_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 void why_note(Why *why, const char *format, ...)
 {
     va_list args;

@@ -16,13 +16,6 @@ static const struct {
     {"SLOT_WEIGHT", NAME_SlotWeight},
 };
 
-static const char *unparsed(const Value *value, Arena *arena)
-{
-    Text text = {0};
-    value_unparse(*value, &text);
-    return text_finish(&text, arena);
-}
-
 static void guess_policy(Config *config, const Slot *slot, const Slot *first, Arena *arena)
 {
     for (size_t i = 0; i < COUNT_OF(advertised); i++) {
@@ -35,7 +28,7 @@ static void guess_policy(Config *config, const Slot *slot, const Slot *first, Ar
             continue;
         if (slot != first)
             knob = arena_format(arena, "SLOT_TYPE_%d_%s", slot->type, knob);
-        config_set(config, knob, unparsed(value, arena), ORIGIN, NULL);
+        config_set(config, knob, value_source(*value, arena), ORIGIN, NULL);
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/pool/hardware.h"
+#include "core/submit/universe.h"
 
 typedef struct Policy Policy;
 typedef struct ScheddPolicy ScheddPolicy;
@@ -114,14 +115,6 @@ typedef enum {
     JOB_TRANSFERRING,
     JOB_SUSPENDED,
 } JobStatus;
-
-enum {
-    UNIVERSE_VANILLA = 5,
-    UNIVERSE_SCHEDULER = 7,
-    UNIVERSE_GRID = 9,
-    UNIVERSE_PARALLEL = 11,
-    UNIVERSE_LOCAL = 12,
-};
 
 typedef struct {
     const Ad *ad;
@@ -262,6 +255,11 @@ static inline bool job_is_matchable(const Job *job)
 {
     return job->universe != UNIVERSE_SCHEDULER && job->universe != UNIVERSE_LOCAL &&
            job->universe != UNIVERSE_GRID && job->universe != UNIVERSE_PARALLEL;
+}
+
+static inline bool job_awaits_match(const Job *job)
+{
+    return job->status == JOB_IDLE && !job->matched && job_is_matchable(job);
 }
 
 // Backfill slots offer the same cores over again, so they do not count.

@@ -39,3 +39,9 @@ void engine_emit(Engine *engine, Event *event)
     if (engine->options.hear)
         engine->options.hear(engine->options.context, event, engine);
 }
+
+void events_hear(void *events, const Event *event, Engine *engine)
+{
+    (void)engine;
+    vec_push((Events *)events, *event);
+}

@@ -18,6 +18,9 @@ typedef struct {
     int32_t (*run_time)(void *context, Id job);
 } EngineOptions;
 
+// A `hear` that appends to the Events that are its context.
+void events_hear(void *events, const Event *event, Engine *engine);
+
 // Nothing else may change the pool until the engine is freed.
 Engine *engine_create(Pool *pool, const EngineOptions *options);
 void engine_free(Engine *engine);

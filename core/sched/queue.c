@@ -11,11 +11,6 @@ typedef struct {
     Id job;
 } SortKey;
 
-static bool is_waiting(const Job *job)
-{
-    return job->status == JOB_IDLE && !job->matched && job_is_matchable(job);
-}
-
 static Queue *find_queue(Queues *queues, Id schedd, Id account)
 {
     MapEntry *entry = map_insert(&queues->by_submitter, submitter_key(schedd, account), NULL);
@@ -32,7 +27,7 @@ void queues_fill(Engine *engine)
     for (Id id = 0; id < engine->pool->jobs.count; id++) {
         const Job *job = engine_job(engine, id);
         engine->has_periodic_jobs |= job->periodic;
-        if (!is_waiting(job))
+        if (!job_awaits_match(job))
             continue;
         Queue *queue = find_queue(&engine->queues, job->schedd, job->account);
         vec_push(&queue->jobs, id);
@@ -84,7 +79,7 @@ static void refresh(Engine *engine, Queue *queue)
     Vec(SortKey) keys = {0};
     bool sorted = true;
     vec_each(job, &queue->jobs) {
-        if (!is_waiting(engine_job(engine, *job)))
+        if (!job_awaits_match(engine_job(engine, *job)))
             continue;
         SortKey key = sort_key(engine, *job);
         sorted = sorted && (!keys.count || compare_keys(&keys.at[keys.count - 1], &key) <= 0);
@@ -138,9 +133,9 @@ void queue_update(Engine *engine, Id id)
     const Job *job = engine_job(engine, id);
     Queue *queue = find_queue(&engine->queues, job->schedd, job->account);
     engine->has_periodic_jobs |= job->periodic;
-    if (is_waiting(job) && !queue->stale && put_back(engine, queue, id))
+    if (job_awaits_match(job) && !queue->stale && put_back(engine, queue, id))
         return;
-    if (is_waiting(job))
+    if (job_awaits_match(job))
         vec_push(&queue->jobs, id);
     queue->stale = true;
 }

@@ -6,16 +6,11 @@
 
 enum { LONGEST_LIST = 100000 }; // Linux takes 128 KiB in one argument
 
-static bool is_word_char(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 void names_in_text(const char *text, Ids *names)
 {
     for (const char *at = text; *at;) {
         size_t length = 0;
-        while (is_word_char(at[length]))
+        while (is_identifier_char(at[length]))
             length++;
         bool is_macro_function = at > text && at[-1] == '$';
         if (length && !isdigit((unsigned char)*at) && !is_macro_function)
@@ -103,11 +98,6 @@ static void add_policy(Closure *closure, const Policy *policy)
         add_words(closure, knobs[i].fallback ? knobs[i].fallback : "");
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return COMPARE(((const Attribute *)a)->name, ((const Attribute *)b)->name);
-}
-
 // Every different expression in the slots and jobs, sorted by its attribute's Name.
 static Attributes expressions_of(const Survey *survey)
 {
@@ -117,7 +107,7 @@ static Attributes expressions_of(const Survey *survey)
         vec_each(ad, &survey->ads[kind])
             ad_new_expressions(*ad, &seen, &expressions);
     map_free(&seen);
-    vec_sort(&expressions, by_name);
+    vec_sort(&expressions, attribute_order);
     return expressions;
 }
 
@@ -210,7 +200,7 @@ const char *projection_list(const Map *names, Arena *arena)
             continue;
         const char *name = name_text((Name)names->entries[i].key);
         for (const char *c = name; *c; c++)
-            plain &= is_word_char(*c);
+            plain &= is_identifier_char(*c);
         text_format(&list, "%s%s", list.length ? "," : "", name);
     }
     text_truncate(&list, plain && list.length <= LONGEST_LIST ? list.length : 0);

@@ -214,12 +214,6 @@ const Plan *session_plan(Session *session, int max_cycles, Progress *progress, E
     return session->plan;
 }
 
-static void collect(void *events, const Event *event, Engine *engine)
-{
-    (void)engine;
-    vec_push((Events *)events, *event);
-}
-
 // Takes over `pool`, and lets the session hear what making it set off. Returns the old pool.
 static Pool *move_to(Session *session, Pool *pool, Events *events)
 {
@@ -256,7 +250,7 @@ bool session_apply(Session *session, Changes *changes, Error *error)
     Pool *pool = pool_fork(session->pool);
     Events events = {0};
     Applied applied = {0};
-    if (!edits_make(&session->staged, pool, &(EngineOptions){collect, &events, .still = true},
+    if (!edits_make(&session->staged, pool, &(EngineOptions){events_hear, &events, .still = true},
                     &applied.changes, error)) {
         applied_free(&applied);
         vec_free(&events);
@@ -288,7 +282,7 @@ bool session_undo(Session *session, Changes *changes, Error *error)
     Pool *pool = pool_fork(session->pool);
     Events events = {0};
     if (!edits_revert(&applied->edits, applied->before, &applied->next_clusters, pool,
-                      &(EngineOptions){collect, &events, .still = true}, error)) {
+                      &(EngineOptions){events_hear, &events, .still = true}, error)) {
         vec_free(&events);
         pool_free(pool);
         return false;

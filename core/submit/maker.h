@@ -5,15 +5,7 @@
 #include "core/config/expand.h"
 #include "core/submit/job_ad.h"
 #include "core/submit/macro_table.h"
-
-typedef enum {
-    UNIVERSE_VANILLA = 5,
-    UNIVERSE_SCHEDULER = 7,
-    UNIVERSE_GRID = 9,
-    UNIVERSE_JAVA = 10,
-    UNIVERSE_PARALLEL = 11,
-    UNIVERSE_LOCAL = 12,
-} Universe;
+#include "core/submit/universe.h"
 
 // Settled by a cluster's first proc.
 typedef struct {

@@ -57,9 +57,7 @@ Value submit_evaluate(SubmitRun *run, Value value, const Record *my, const Recor
 
 static const char *source_of(SubmitRun *run, Value value)
 {
-    Text source = {0};
-    value_unparse(value, &source);
-    return text_finish(&source, &run->eval.scratch);
+    return value_source(value, &run->eval.scratch);
 }
 
 const char *submit_value_text(SubmitRun *run, Value value)
