@@ -38,10 +38,15 @@ static void free_reader(Reader *reader)
     free(reader->buffer);
 }
 
-bool ads_read_descriptor(Store *store, int descriptor, const char *label, Ads *ads, Error *error)
+bool ads_read_sifting(Store *store, int descriptor, const char *label, Ads *ads, BadAds *bad,
+                      Error *error)
 {
-    Reader reader = {
-        .ads = ads, .error = error, .descriptor = descriptor, .line = 1, .series.store = store};
+    Reader reader = {.ads = ads,
+                     .bad = bad,
+                     .error = error,
+                     .descriptor = descriptor,
+                     .line = 1,
+                     .series.store = store};
     reader.buffer = reader.at = reader.end = mem_string("");
     reader.previous = &reader.opening;
     size_t count = ads->count;
@@ -52,6 +57,11 @@ bool ads_read_descriptor(Store *store, int descriptor, const char *label, Ads *a
     }
     free_reader(&reader);
     return is_read;
+}
+
+bool ads_read_descriptor(Store *store, int descriptor, const char *label, Ads *ads, Error *error)
+{
+    return ads_read_sifting(store, descriptor, label, ads, NULL, error);
 }
 
 bool ads_read_file(Store *store, const char *path, Ads *ads, Error *error)

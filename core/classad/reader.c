@@ -15,13 +15,18 @@ static bool stop(Reader *reader)
     return false;
 }
 
+static void refuse_length(Reader *reader)
+{
+    error_set(reader->error, "an attribute is longer than %d MiB", STATEMENT_LIMIT >> 20);
+}
+
 bool reader_fill(Reader *reader)
 {
     if (reader->is_drained)
         return false;
     size_t kept = (size_t)(reader->end - reader->at);
     if (kept > STATEMENT_LIMIT) {
-        error_set(reader->error, "an attribute is longer than %d MiB", STATEMENT_LIMIT >> 20);
+        refuse_length(reader);
         return stop(reader);
     }
     if (reader->at != reader->buffer)
@@ -45,6 +50,29 @@ bool reader_fill(Reader *reader)
     return count;
 }
 
+bool reader_recover(Reader *reader, const char *end)
+{
+    if (!reader->bad)
+        return false;
+    if (!reader->fault)
+        reader->fault = store_string(reader->series.store, reader->error->cause);
+    error_clear(reader->error);
+    if (end > reader->at)
+        reader_skip(reader, (size_t)(end - reader->at));
+    return true;
+}
+
+bool reader_extend(Reader *reader, size_t *scanned)
+{
+    if (reader->bad && *scanned > STATEMENT_LIMIT) {
+        refuse_length(reader);
+        reader_recover(reader, reader->end - 1);
+        *reader->at = '?'; // so that the rest passes neither for an attribute nor for a blank line
+        *scanned = 1;
+    }
+    return reader_fill(reader);
+}
+
 size_t reader_line_length(Reader *reader)
 {
     for (size_t searched = 0;;) {
@@ -53,8 +81,8 @@ size_t reader_line_length(Reader *reader)
         if (newline)
             return (size_t)(newline + 1 - reader->at);
         searched = available;
-        if (!reader_fill(reader))
-            return available;
+        if (!reader_extend(reader, &searched))
+            return searched;
     }
 }
 
@@ -127,7 +155,7 @@ Statement *reader_expected(const Reader *reader, size_t length)
 Statement *reader_statement(Reader *reader, const char *name, size_t length)
 {
     uint32_t column = map_number(&reader->columns, hash_nocase(name, length));
-    if (column == NAME_LIMIT) {
+    if (column >= NAME_LIMIT) {
         error_set(reader->error, "there are more than %d different attribute names", NAME_LIMIT);
         return NULL;
     }
@@ -224,14 +252,20 @@ bool reader_blame(Reader *reader, const Statement *statement)
 bool reader_check_size(Reader *reader)
 {
     return reader->ad_size <= AD_SIZE_LIMIT ||
-           fail(reader->error, "an ad is larger than %d MiB", AD_SIZE_LIMIT >> 20);
+           fail(reader->error, "an ad is larger than %d MiB", AD_SIZE_LIMIT >> 20) ||
+           reader_recover(reader, reader->at);
 }
 
 bool reader_finish_ad(Reader *reader)
 {
     if (!reader_check_size(reader))
         return false;
-    vec_push(reader->ads, series_finish_ad(&reader->series));
+    const Ad *ad = series_finish_ad(&reader->series);
+    if (reader->fault)
+        vec_push(reader->bad, (BadAd){ad, reader->fault});
+    else
+        vec_push(reader->ads, ad);
+    reader->fault = NULL;
     reader->previous = &reader->opening;
     reader->ad_size = 0;
     return true;

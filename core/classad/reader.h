@@ -2,6 +2,7 @@
 // each attribute, since most ads repeat most of their neighbour. Private to core/classad.
 #pragma once
 
+#include "core/classad/ad_reader.h"
 #include "core/classad/ad_series.h"
 
 enum {
@@ -24,6 +25,8 @@ struct Statement {
 
 typedef struct {
     Ads *ads;
+    BadAds *bad;       // NULL if a bad ad is an error
+    const char *fault; // the first of the ad in the making, or NULL
     Error *error;
 
     int descriptor;
@@ -45,6 +48,12 @@ typedef struct {
 
 // Reads more, keeping the bytes from `at` on, which may move. False at the end or on failure.
 bool reader_fill(Reader *reader);
+// The same, within a statement of which `*scanned` bytes have been seen. Where bad ads are sifted
+// out, those bytes are dropped once they pass the limit.
+bool reader_extend(Reader *reader, size_t *scanned);
+// After an error in the statement that ends at `end`: where bad ads are sifted out, marks this ad
+// and moves on to `end`. Otherwise false.
+bool reader_recover(Reader *reader, const char *end);
 
 // The length of the line at `at` with its newline, once it is all in the window.
 size_t reader_line_length(Reader *reader);

@@ -37,7 +37,7 @@ static bool scan_byte(Scan *scan, const Format *format, char c)
 static size_t attribute_length(Reader *reader, const Format *format)
 {
     Scan scan = {0};
-    while (reader->at + scan.length < reader->end || reader_fill(reader))
+    while (reader->at + scan.length < reader->end || reader_extend(reader, &scan.length))
         if (scan_byte(&scan, format, reader->at[scan.length++]))
             return scan.length;
     return 0;
@@ -63,7 +63,7 @@ static bool read_ad(Reader *reader, const Format *format)
             reader_skip(reader, blanks);
             return cut_short(reader, "an ad");
         }
-        char ending = reader->at[length - 1];
+        const char *end = reader->at + length, ending = end[-1];
         if (ending != format->separator && ending != format->ad_closer) {
             reader_skip(reader, length);
             return fail(reader->error, "'%c' closes nothing", ending);
@@ -73,7 +73,10 @@ static bool read_ad(Reader *reader, const Format *format)
             if (ending == format->ad_closer)
                 return reader_finish_ad(reader);
         } else if (!format->read_attribute(reader, length) || !reader_check_size(reader)) {
-            return false;
+            if (!reader_recover(reader, end))
+                return false;
+            if (ending == format->ad_closer)
+                return reader_finish_ad(reader);
         } else if (ending == format->ad_closer) {
             reader->previous->follower = NULL;
         }

@@ -51,7 +51,7 @@ static bool is_blank(const char *line, size_t length)
 
 static bool end_any_ad(Reader *reader)
 {
-    return reader->previous == &reader->opening || reader_finish_ad(reader);
+    return (reader->previous == &reader->opening && !reader->fault) || reader_finish_ad(reader);
 }
 
 bool read_long_format(Reader *reader)
@@ -63,11 +63,13 @@ bool read_long_format(Reader *reader)
             return false;
         if (!length)
             return end_any_ad(reader);
+        const char *end = reader->at + length;
         if (is_blank(reader->at, length) || reader_at_remark(reader)) {
             if (*reader->at != '#' && !end_any_ad(reader))
                 return false;
             reader_skip(reader, length);
-        } else if (!read_assignment(reader, length, 0, SYNTAX_OLD)) {
+        } else if (!read_assignment(reader, length, 0, SYNTAX_OLD) &&
+                   !reader_recover(reader, end)) {
             return false;
         }
     }

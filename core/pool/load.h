@@ -5,6 +5,8 @@
 
 #define UNNAMED_SCHEDD "schedd"
 
+// Whether an ad of this MyType, which may be NULL, can be a slot's.
+bool slot_type_is_known(const char *type);
 // Adds machines and their slots. An ad that is no slot's is an error.
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error);
 // Replaces the slots of a machine that has no claims with those of a startd that has just started.

@@ -221,10 +221,15 @@ static Id find_machine(Pool *pool, Eval *eval, Map *startds, const Entry *entry)
     return id;
 }
 
+bool slot_type_is_known(const char *type)
+{
+    return !type || strcasecmp(type, "Machine") == 0 || strcasecmp(type, "Slot") == 0;
+}
+
 static bool check_entry(Eval *eval, const Entry *entry, Map *names, Error *error)
 {
     const char *type = field_string(eval, entry->ad, NAME_MyType);
-    if (type && strcasecmp(type, "Machine") != 0 && strcasecmp(type, "Slot") != 0)
+    if (!slot_type_is_known(type))
         return fail(error, "ad %zu is a %s ad, not a slot's", entry->position + 1, type);
     if (!entry->name)
         return fail(error, "ad %zu has no Name", entry->position + 1);

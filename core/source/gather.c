@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 #include "core/config/knob.h"
 #include "core/pool/ad_fields.h"
+#include "core/source/bad_ads.h"
 #include "core/source/projection.h"
 
 // Every machine of a pool this small is asked for its config at once.
@@ -12,7 +13,7 @@ enum { SMALL_POOL = 24 };
 typedef struct {
     AdQuery query;
     DaemonName who; // in place of the query, for a config
-    Ads ads;
+    Answer answer;
     Text text;
     Error error;
 } Question;
@@ -38,7 +39,7 @@ static void ask(void *context, size_t index)
     if (progress_cancelled(progress))
         error_set(&question->error, "cancelled");
     else if (!question->who.daemon)
-        link->type->read_ads(link, &question->query, &question->ads, &question->error);
+        link->type->read_ads(link, &question->query, &question->answer, &question->error);
     else if (link->type->read_config(link, question->who, progress, &question->text,
                                      &question->error))
         check_config(question);
@@ -47,21 +48,45 @@ static void ask(void *context, size_t index)
 static void questions_free(Questions *questions)
 {
     vec_each(question, &questions->list) {
-        vec_free(&question->ads);
+        answer_free(&question->answer);
         text_free(&question->text);
         error_clear(&question->error);
     }
     vec_free(&questions->list);
 }
 
-static void take_ads(Survey *survey, const Question *question)
+// Adds up what those who answered gave of one kind. Returns a sentence on the bad ads, or NULL.
+static const char *collect_ads(const Questions *questions, AdKind kind, Ads *ads, Arena *arena)
+{
+    BadAds bad = {0};
+    vec_each(question, &questions->list) {
+        if (question->error.cause || question->query.kind != kind)
+            continue;
+        vec_each(ad, &question->answer.ads)
+            vec_push(ads, *ad);
+        vec_each(ad, &question->answer.bad)
+            vec_push(&bad, *ad);
+    }
+    bad_ads_sift(kind, ads, &bad);
+    const char *sentence = bad_ads_describe(kind, &bad, arena);
+    vec_free(&bad);
+    return sentence;
+}
+
+static void take_ads(Survey *survey, const Questions *questions)
 {
     static const char *const labels[AD_KIND_COUNT] = {"the slot ads",       "the job ads",
                                                       "the accounting ads", "the negotiator's ad",
                                                       "the submitter ads",  "the schedds' ads"};
-    survey->labels[question->query.kind] = labels[question->query.kind];
-    vec_each(ad, &question->ads)
-        vec_push(&survey->ads[question->query.kind], *ad);
+    vec_each(question, &questions->list) {
+        AdKind kind = question->query.kind;
+        if (question->error.cause || survey->labels[kind])
+            continue;
+        survey->labels[kind] = labels[kind];
+        const char *skipped = collect_ads(questions, kind, &survey->ads[kind], &survey->arena);
+        if (skipped)
+            survey_add_gap(survey, "%s", skipped);
+    }
 }
 
 static bool ask_collector(const Gather *gather, const char *attributes, Survey *survey,
@@ -75,11 +100,10 @@ static bool ask_collector(const Gather *gather, const char *attributes, Survey *
                                       .attributes = kinds[i] == ADS_SLOTS ? attributes : NULL}});
     parallel_each_waiting(questions.list.count, ask, &questions);
     bool ok = true;
-    vec_each(question, &questions.list) {
+    vec_each(question, &questions.list)
         if (ok && question->error.cause)
             ok = fail(error, "%s", question->error.cause);
-        take_ads(survey, question);
-    }
+    take_ads(survey, &questions);
     questions_free(&questions);
     return ok;
 }
@@ -123,13 +147,12 @@ static void ask_daemons(const Gather *gather, const char *attributes, Survey *su
         DaemonName who = {DAEMON_SCHEDD, question->query.schedd};
         if (!who.name)
             who = (DaemonName){DAEMON_NEGOTIATOR, negotiator_of(survey)};
-        if (question->error.cause) {
+        if (question->error.cause)
             note_silence(survey, who, question->error.cause);
-            continue;
-        }
-        take_ads(survey, question);
-        vec_push(answered, who);
+        else
+            vec_push(answered, who);
     }
+    take_ads(survey, &questions);
     questions_free(&questions);
 }
 
@@ -142,18 +165,16 @@ void gather_history(const Gather *gather, History *history)
         query.attributes = projection_list(gather->projection, &history->arena);
     add_schedds(&questions, gather->earlier, query);
     parallel_each_waiting(questions.list.count, ask, &questions);
-    vec_each(question, &questions.list) {
-        if (question->error.cause) {
+    vec_each(question, &questions.list)
+        if (question->error.cause)
             vec_push(&history->gaps,
                      arena_format(
                          &history->arena,
                          "The schedd %s gave no history (%s), so only its queue is learnt from.",
                          question->query.schedd, question->error.cause));
-            continue;
-        }
-        vec_each(ad, &question->ads)
-            vec_push(&history->ads, *ad);
-    }
+    const char *skipped = collect_ads(&questions, ADS_JOBS, &history->ads, &history->arena);
+    if (skipped)
+        vec_push(&history->gaps, skipped);
     questions_free(&questions);
 }
 

@@ -1,6 +1,7 @@
 // A way to ask a real pool for its ads and its daemons' config. Thread-safe once it is open.
 #pragma once
 
+#include "core/classad/ad_reader.h"
 #include "core/source/source.h"
 #include "core/source/survey.h"
 
@@ -15,6 +16,12 @@ typedef struct {
     bool finished; // the schedd's latest finished jobs, in place of its queue
 } AdQuery;
 
+// A zeroed one is empty and ready.
+typedef struct {
+    Ads ads;
+    BadAds bad; // those that could not be read
+} Answer;
+
 // A daemon, by the name that it advertises.
 typedef struct {
     Daemon daemon;
@@ -22,8 +29,8 @@ typedef struct {
 } DaemonName;
 
 typedef struct {
-    // Needs an `error`. After a failure, `ads` may hold part of the answer.
-    bool (*read_ads)(const Link *link, const AdQuery *query, Ads *ads, Error *error);
+    // Needs an `error`. After a failure, the answer may be a part.
+    bool (*read_ads)(const Link *link, const AdQuery *query, Answer *answer, Error *error);
     // In the form of `condor_config_val -summary`.
     bool (*read_config)(const Link *link, DaemonName who, const Progress *progress, Text *text,
                         Error *error);
@@ -46,6 +53,10 @@ struct Link {
 // These fill a link that has its place and its seconds.
 bool link_open_tools(Link *link, Error *error);
 bool link_open_rest(Link *link, Error *error);
+
+// For read_ads: fails if what comes is not ads at all.
+bool answer_read(Answer *answer, const AdQuery *query, int descriptor, Error *error);
+void answer_free(Answer *answer);
 
 // Whether the daemon runs on this host.
 bool link_is_local(const Link *link, const Survey *survey, DaemonName who);

@@ -1,55 +1,14 @@
 // Reads a pool through htcondor-restd.
-#include <errno.h>
 #include <jansson.h>
-#include <unistd.h>
 
-#include "core/classad/ad_reader.h"
 #include "core/config/knob.h"
 #include "core/pool/ad_fields.h"
 #include "core/source/config_text.h"
 #include "core/source/http.h"
+#include "core/source/rest_unwrap.h"
 
 #define REDACTED "<REDACTED>"
 #define UNSET "Not defined"
-
-static int next_mark(FILE *body)
-{
-    int mark;
-    while ((mark = getc(body)) != EOF && strchr(WHITE_SPACE, mark))
-        continue;
-    return mark;
-}
-
-static bool unwrap_one(FILE *body, FILE *lines, Error *error)
-{
-    json_error_t problem;
-    json_t *item = json_loadf(body, JSON_DISABLE_EOF_CHECK, &problem);
-    const json_t *ad = json_object_get(item, "classad");
-    bool ok = json_is_object(ad) || fail(error, "the answer is not a list of ads: %s",
-                                         item ? "an item has no classad" : problem.text);
-    if (ok && (json_dumpf(ad, lines, JSON_COMPACT) != 0 || putc('\n', lines) == EOF))
-        ok = fail(error, "cannot write a temporary file: %s", strerror(errno));
-    json_decref(item);
-    return ok;
-}
-
-// Turns [{"classad": AD}, ...] into one AD a line, holding only one at a time.
-static bool unwrap(FILE *body, FILE *lines, Error *error)
-{
-    if (next_mark(body) != '[')
-        return fail(error, "the answer is not a list of ads");
-    int mark = next_mark(body);
-    if (mark != ']')
-        ungetc(mark, body);
-    while (mark != ']') {
-        if (!unwrap_one(body, lines, error))
-            return false;
-        if ((mark = next_mark(body)) != ',' && mark != ']')
-            return fail(error, "the list of ads is cut off");
-    }
-    return (fflush(lines) == 0 && lseek(fileno(lines), 0, SEEK_SET) == 0) ||
-           fail(error, "cannot write a temporary file: %s", strerror(errno));
-}
 
 // Servers and proxies limit the length of a URL, and differ in how they say so.
 static bool may_be_too_long(long status)
@@ -72,7 +31,7 @@ static FILE *get_ads(const Link *link, const char *path, const AdQuery *query, E
     return body;
 }
 
-static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
+static bool read_ads(const Link *link, const AdQuery *query, Answer *answer, Error *error)
 {
     static const char *const paths[AD_KIND_COUNT] = {
         [ADS_SLOTS] = "/v1/status?query=startd",
@@ -86,8 +45,8 @@ static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *er
     if (!body)
         return false;
     FILE *lines = http_scratch_file(error);
-    bool ok = lines && unwrap(body, lines, error) &&
-              ads_read_descriptor(query->store, fileno(lines), NULL, ads, error);
+    bool ok = lines && rest_unwrap(body, lines, error) &&
+              answer_read(answer, query, fileno(lines), error);
     if (!ok)
         error_prefix(error, "%s", paths[query->kind]);
     if (lines)

@@ -1,5 +1,4 @@
 // Reads a pool through HTCondor's own tools, which bring the site's authentication with them.
-#include "core/classad/ad_reader.h"
 #include "core/source/tool.h"
 
 typedef struct {
@@ -24,18 +23,18 @@ static const Query *query_for(const AdQuery *query)
 
 typedef struct {
     const AdQuery *query;
-    Ads *ads;
+    Answer *answer;
 } Listener;
 
 static bool hear_ads(void *context, int descriptor, Error *error)
 {
     const Listener *listener = context;
-    const char *program = query_for(listener->query)->program;
-    return ads_read_descriptor(listener->query->store, descriptor, program, listener->ads, error) ||
-           fail(error, "line %d of what %s printed: %s", error->line, program, error->cause);
+    return answer_read(listener->answer, listener->query, descriptor, error) ||
+           fail(error, "what %s printed is not ads: %s", query_for(listener->query)->program,
+                error->cause);
 }
 
-static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *error)
+static bool read_ads(const Link *link, const AdQuery *query, Answer *answer, Error *error)
 {
     ToolCommand command = tool_command(query_for(query)->program, link->place);
     const char *const *options = query_for(query)->options;
@@ -46,7 +45,8 @@ static bool read_ads(const Link *link, const AdQuery *query, Ads *ads, Error *er
     tool_add(&command, "-long", options[0], options[1], NULL);
     if (query->attributes && *query->attributes)
         tool_add(&command, "-attributes", query->attributes, NULL);
-    return tool_stream(&command, link, query->progress, hear_ads, &(Listener){query, ads}, error);
+    return tool_stream(&command, link, query->progress, hear_ads, &(Listener){query, answer},
+                       error);
 }
 
 static bool read_config(const Link *link, DaemonName who, const Progress *progress, Text *text,
@@ -67,10 +67,4 @@ bool link_open_tools(Link *link, Error *error)
     tool_add(&command, "FULL_HOSTNAME", NULL);
     link->local_host = tool_ask(&command, link, &link->arena, NULL);
     return !link->place || tool_check_name(link->place, error);
-}
-
-bool link_is_local(const Link *link, const Survey *survey, DaemonName who)
-{
-    const char *host = survey_daemon_host(survey, who.daemon, who.name);
-    return host && link->local_host && strcasecmp(host, link->local_host) == 0;
 }

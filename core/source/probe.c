@@ -91,14 +91,14 @@ static bool account_has(Eval *eval, const Ad *ad, const Operation *userprio)
 bool probe_expect_account(const Link *link, const Operation *userprio, Error *error)
 {
     AdQuery query = {ADS_ACCOUNTING, .store = store_create()};
-    Ads ads = {0};
+    Answer answer = {0};
     Eval eval = {0};
-    bool found = false, answered = link->type->read_ads(link, &query, &ads, error);
-    vec_each(ad, &ads)
+    bool found = false, answered = link->type->read_ads(link, &query, &answer, error);
+    vec_each(ad, &answer.ads)
         found |= field_interned(&eval, *ad, NAME_Name) == intern(userprio->name) &&
                  account_has(&eval, *ad, userprio);
     eval_free(&eval);
-    vec_free(&ads);
+    answer_free(&answer);
     store_release(query.store);
     return answered && (found || fail(error, "the negotiator did not take %s %s %s",
                                       userprio->option, userprio->name, userprio->after));

@@ -48,8 +48,47 @@ def test_a_collector_that_fails_hangs_or_dies_is_an_error(pool):
 
 
 def test_output_that_is_not_ads_is_an_error(pool):
-    pool.write("before/slots.ads", 'Name = "slot1@x"\nCpus = (\n')
-    pool.refuses("line 2 of what condor_status printed", "slots")
+    pool.write("before/slots.ads", "Please log in first\n")
+    pool.refuses("what condor_status printed is not ads: expected an attribute", "slots")
+
+
+def spoil(pool, name, index, change):
+    ads = pool.read(f"before/{name}.ads").strip().split("\n\n")
+    ads[index] = change(ads[index])
+    pool.write(f"before/{name}.ads", "\n\n".join(ads) + "\n")
+
+
+def skipped(pool):
+    return [line for line in pool.run("plan")["assumptions"] if line.startswith("Skipped")]
+
+
+def test_one_bad_job_ad_is_skipped_counted_and_named(pool):
+    whole, jobs = pool.read("before/jobs.ads"), [job["job"] for job in pool.run("jobs")]
+    for change, cause in (
+        (lambda ad: "Wish = (\n" + ad, "Wish: "),
+        (lambda ad: ad + "\nnot an attribute", "expected an attribute"),
+        (lambda ad: f"Wish = {'(' * 100000}1{')' * 100000}\n{ad}", "Wish: "),
+        (lambda ad: f'Wish = "{"x" * (9 << 20)}"\n{ad}', "an attribute is longer than"),
+        (lambda ad: re.sub(r"(?m)^(User|Owner) = .*\n", "", ad), "it has neither User nor Owner"),
+    ):
+        pool.write("before/jobs.ads", whole)
+        spoil(pool, "jobs", 6, change)
+        (sentence,) = skipped(pool)
+        assert sentence.startswith(f"Skipped 1 bad job ad: cm.example.org#{jobs[6]} ({cause}"), sentence
+        assert [job["job"] for job in pool.run("jobs")] == jobs[:6] + jobs[7:]
+
+
+def test_bad_ads_of_every_kind_leave_the_rest_and_a_capture_that_opens(pool):
+    spoil(pool, "slots", 0, lambda ad: f"{ad}\n\n{ad}")
+    spoil(pool, "slots", 2, lambda ad: re.sub(r"(?m)^Name = .*\n", "", ad))
+    spoil(pool, "jobs", 7, lambda ad: f"{ad}\n\n" * 7 + ad)
+    spoil(pool, "submitters", 0, lambda ad: ad + "\nWish = ]")
+    slots, submitters, jobs = said = skipped(pool)
+    assert "2 bad slot ads: slot1@node1.example.org (an earlier ad has the same name), node1.example.org (it" in slots
+    assert "1 bad submitter ad: " in submitters and "7 bad job ads: " in jobs and jobs.endswith(", and 2 more.")
+    assert slots in pool.attempt("capture saved").stderr
+    pool.options = ["--snapshot", "saved"]
+    assert skipped(pool) == said and (len(pool.run("slots")), len(pool.run("jobs"))) == (3, 8)
 
 
 def test_a_silent_schedd_is_named_in_every_plan(pool):

@@ -96,6 +96,20 @@ def test_a_cut_off_body_is_never_taken_for_whole(pool):
     pool.refuses("not a list of ads", "slots")
 
 
+def test_one_bad_ad_is_skipped_counted_and_named(pool):
+    serve(pool)
+    jobs = sorted(json.loads(pool.read("rest/jobs.json")), key=lambda job: -job["classad"]["jobstatus"])
+    first, last = ({"wish": "BAD"} | jobs[6]["classad"]), (jobs[6]["classad"] | {"wish": "BAD"})
+    values = [r'"\/Expr(1 +)\/"', "NaN", "[" * 5000 + "]" * 5000, f'"{"x" * (9 << 20)}"']
+    for ad, value in [(first, value) for value in values] + [(last, values[0])]:
+        text = json.dumps([*jobs[:6], {"jobid": 'a "classad" {', "classad": ad}, jobs[7]])
+        pool.write("rest/jobs.json", text.replace('"BAD"', value))
+        rows, plan = map(json.loads, pool.attempt("jobs", "plan").stdout.splitlines())
+        name = f"cm.example.org#{ad['clusterid']}.{ad['procid']}"
+        assert any(line.startswith(f"Skipped 1 bad job ad: {name} (") for line in plan["assumptions"]), value[:20]
+        assert len(rows) == 7
+
+
 def test_truncation_and_redaction_are_noticed(pool):
     serve(pool)
     jobs = json.loads(pool.read("rest/jobs.json"))[:6]
