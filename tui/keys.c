@@ -128,8 +128,9 @@ static void shift_speed(Console *console, int direction)
     while (index + 1 < COUNT_OF(speeds) && speeds[index] < console->speed)
         index++;
     index += index + (size_t)direction < COUNT_OF(speeds) ? (size_t)direction : 0;
-    console->paused = false;
-    worker_set_speed(console->worker, console->speed = speeds[index]);
+    char *line = mem_format("speed %d", speeds[index]);
+    console_execute(console, line, NULL);
+    free(line);
 }
 
 // The argument is a Mark, or its negative to go backwards.
@@ -350,6 +351,8 @@ static bool is_worth_a_hint(Console *console, const Binding *binding)
         return false;
     if (binding->press == show_violation)
         return follow_up(console) || console->status->status.broken_guards;
+    if (binding->keys[0] == 'p')
+        return !source_is_live(&console->source);
     if (binding->press == go_back)
         return console->stack.count || frame->filter || frame->side_part;
 

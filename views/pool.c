@@ -195,8 +195,8 @@ static void add_history(Page *page, const Session *session)
             series->scale = which ? fmax(series->scale, values[which]) : 100;
         }
         series->latest =
-            which ? arena_format(&page->arena, "%.0f last cycle, peak %.0f",
-                                 series->values[count - 1], series->scale)
+            which ? arena_format(&page->arena, "%.0f last %s, peak %.0f", series->values[count - 1],
+                                 session->live ? "refresh" : "cycle", series->scale)
                   : arena_format(&page->arena, "%.0f%% of cores", series->values[count - 1]);
         table_add(table, (Row){.key = which, .data = page_keep(page, series)});
     }

@@ -6,6 +6,7 @@
 #include "core/config/knob.h"
 #include "core/plan/edit_parts.h"
 #include "core/source/live_apply.h"
+#include "core/source/live_events.h"
 #include "core/source/projection.h"
 #include "core/source/session_clock.h"
 
@@ -62,9 +63,20 @@ void live_close(Live *live)
     free(live);
 }
 
+static void note_events(Session *session, const Pool *before)
+{
+    Events events = {0};
+    live_events_between(before, session->pool, &events);
+    vec_each(event, &events)
+        session_note(session, event);
+    vec_free(&events);
+    cycle_log_free(&session->log); // a real pool's cycles are not seen
+}
+
 static void adopt(Session *session, Refresh *refresh)
 {
     Live *live = session->live;
+    const Pool *before = session->pool;
     vec_push(&live->retired, (Sighting){session->survey, session->pool});
     session->survey = refresh->sighting.survey;
     session->pool = refresh->sighting.pool;
@@ -82,6 +94,8 @@ static void adopt(Session *session, Refresh *refresh)
         refresh->prediction = NULL;
     }
     session_sample(session);
+    if (before)
+        note_events(session, before);
     session_pool_changed(session);
 }
 
