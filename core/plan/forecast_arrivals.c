@@ -1,15 +1,13 @@
-// Arrivals. A window of the past is played again and again, from a point that the seed picks, which
-// keeps its bursts and its rhythm.
+#include "core/plan/forecast_arrivals.h"
+
 #include <math.h>
 
 #include "core/base/hash.h"
-#include "core/plan/forecast_workload.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/records.h"
 
 enum {
-    DAY = 86400,
-    SHORTEST_WINDOW = 60,
+    SHORTEST_WINDOW = MINUTE,
     LONGEST_WINDOW = 7 * DAY,
     MOST_IDLE = 10000, // people stop submitting at some point, and memory is finite
 };
@@ -36,140 +34,180 @@ static const Ad *as_submitted(Store *store, const Ad *ad)
     return ad_draft_finish(&draft);
 }
 
-// By schedd. Every job that was submitted after the oldest end in a history is in that history or
-// in the queue; of earlier ones, only the slow are. 0 where there is no history.
-static int64_t *history_windows(Workload *workload, const Pool *pool, const SeenJobs *seen)
-{
-    int64_t *windows = arena_new(&workload->arena, int64_t, pool->schedds.count);
-    vec_each(job, seen) {
-        int64_t ago = workload->evidence.observed_until - job->left;
-        ago = ago < LONGEST_WINDOW ? ago : LONGEST_WINDOW;
-        if (job->left && ago >= SHORTEST_WINDOW && ago > windows[job->schedd])
-            windows[job->schedd] = ago;
-    }
-    return windows;
-}
-
 typedef struct {
-    Map batch_ids;
+    Arrivals *arrivals;
+    const Past *past;
+    int64_t now;
+    Map stream_ids, batch_ids;
     Map whole_ads; // by submitter: one that can be matched
     size_t jobs, unusable;
-    double per_day;
 } Gathering;
 
-// A history that was cut down to a few attributes borrows an ad from the submitter's queue.
-static void gather(Workload *workload, Gathering *found, const SeenJob *job, int64_t window)
+// How much of the schedd's history tells of every submit, or 0 if too little does. A day or more
+// is cut to whole days, so that the replay keeps the time of day.
+static int64_t history_window(const Gathering *found, Id schedd)
 {
+    int64_t begins = found->past->history_begins[schedd], span = found->now - begins;
+    if (!begins || span < SHORTEST_WINDOW)
+        return 0;
+    return span >= LONGEST_WINDOW ? LONGEST_WINDOW : span >= DAY ? span - span % DAY : span;
+}
+
+// A history that was cut down to a few attributes borrows an ad from the submitter's queue.
+static void gather(Gathering *found, const PastJob *job, int64_t window)
+{
+    Arrivals *arrivals = found->arrivals;
     const Ad *ad = ad_find(job->ad, NAME_Requirements)
                        ? job->ad
                        : map_get(&found->whole_ads, (uintptr_t)job->submitter);
     found->unusable += !ad;
     if (!ad)
         return;
-    uint64_t key = hash_mix(hash_mix((uintptr_t)job->submitter, job->schedd),
-                            job->cluster < 0 ? (uint64_t)job->queued : (uint64_t)job->cluster);
-    uint32_t id = map_number(&found->batch_ids, key);
-    if (id == workload->batches.count)
-        vec_push(&workload->batches,
-                 (Arrival){.schedd = job->schedd,
-                           .next = workload->evidence.observed_until - job->queued,
-                           .mean_interval = (double)window,
-                           .max_idle = MOST_IDLE});
-    Ads *jobs = &workload->batches.at[id].jobs;
-    vec_push(jobs, jobs->count ? jobs->at[0] : as_submitted(workload->store, ad));
+    uint64_t sender = hash_mix(hash_string(job->submitter), job->schedd);
+    Id stream = map_number(&found->stream_ids, sender);
+    if (stream == arrivals->streams.count)
+        vec_push(&arrivals->streams, (Stream){sender, .window = window});
+    uint64_t cluster = job->cluster < 0 ? (uint64_t)job->queued : (uint64_t)job->cluster;
+    Id id = map_number(&found->batch_ids, hash_mix(sender, cluster));
+    if (id == arrivals->batches.count)
+        vec_push(
+            &arrivals->batches,
+            (Batch){{.schedd = job->schedd, .max_idle = MOST_IDLE}, stream, .queued = job->queued});
+    Batch *batch = &arrivals->batches.at[id];
+    if (!batch->size++)
+        vec_push(&batch->arrival.jobs, as_submitted(arrivals->store, ad));
     found->jobs++;
-    found->per_day += DAY / (double)window;
 }
 
-static void state(Workload *workload, const Gathering *found, int64_t window, Text *sentence)
+static int compare_batches(const void *left, const void *right)
 {
-    const char *span = workload_span(window ? (double)window : DAY, &workload->arena);
+    const Batch *a = left, *b = right;
+    return a->stream != b->stream ? COMPARE(a->stream, b->stream) : COMPARE(a->queued, b->queued);
+}
+
+// The variance of a ratio of sums, from how each batch departs from what the gap before it would
+// bring at the mean rate. A clock's submits give little, and random ones a Poisson count's. A few
+// can be even by luck, hence the first term.
+static double rate_variance(const Batch *first, size_t count, int64_t window)
+{
+    double jobs = 0;
+    for (size_t i = 0; i < count; i++)
+        jobs += (double)first[i].size;
+    double variance = pow((double)count, -3);
+    int64_t previous = first[count - 1].queued - window;
+    for (size_t i = 0; i < count; previous = first[i++].queued) {
+        double gap = (double)(first[i].queued - previous) / (double)window;
+        variance += pow((double)first[i].size / jobs - gap, 2);
+    }
+    return variance;
+}
+
+static void measure_streams(Arrivals *arrivals)
+{
+    vec_sort(&arrivals->batches, compare_batches);
+    const Batch *batches = arrivals->batches.at;
+    for (size_t first = 0, end = 0; first < arrivals->batches.count; first = end) {
+        Stream *stream = &arrivals->streams.at[batches[first].stream];
+        while (end < arrivals->batches.count && batches[end].stream == batches[first].stream)
+            end++;
+        stream->variance = rate_variance(&batches[first], end - first, stream->window);
+    }
+}
+
+static void state_missing_history(const Gathering *found, const Pool *pool, Arena *arena,
+                                  Text *sentence)
+{
+    size_t lacking = 0;
+    int64_t begins = 0;
+    for (Id schedd = 0; schedd < pool->schedds.count; schedd++) {
+        int64_t own = found->past->history_begins[schedd];
+        lacking += !history_window(found, schedd);
+        begins = own && (!begins || own < begins) ? own : begins;
+    }
+    if (lacking < pool->schedds.count) {
+        if (lacking)
+            text_format(sentence, " Only the queue tells of %s with under a minute of history.",
+                        format_count(arena, lacking, "schedd"));
+    } else if (begins) {
+        text_format(sentence,
+                    " The history reaches back only %s, so that misses the jobs that have come "
+                    "and gone.",
+                    span_in_words(fmax(0, (double)(found->now - begins)), arena));
+    } else {
+        text_add(sentence, " Without a history, that misses the jobs that have come and gone.");
+    }
+}
+
+static void state(const Gathering *found, const Pool *pool, Text *sentence)
+{
+    Arena arena = {0};
+    int64_t window = 0;
+    for (Id schedd = 0; schedd < pool->schedds.count; schedd++)
+        window = history_window(found, schedd) > window ? history_window(found, schedd) : window;
+    const char *span = span_in_words(window ? (double)window : DAY, &arena);
     if (found->jobs)
         text_format(sentence,
                     "The %zu jobs submitted in the last %s%s arrive again in the same pattern, "
                     "over and over (%.10g an hour).",
                     found->jobs, span, window ? "" : " that are still queued",
-                    round(found->per_day / 2.4) / 10);
+                    round(arrivals_per_second(found->arrivals) * HOUR * 10) / 10);
     else
         text_format(sentence, "No job arrives, since none %s submitted in the last %s.",
                     window ? "was" : "in the queue was", span);
-    if (!window)
-        text_add(sentence, " Without a history, that misses the jobs that have come and gone.");
+    state_missing_history(found, pool, &arena, sentence);
     if (found->unusable)
         text_format(sentence, " %zu more cannot, since their ads lack Requirements.",
                     found->unusable);
+    arena_free(&arena);
 }
 
-static void learn_batches(Workload *workload, const Pool *pool, const SeenJobs *seen,
-                          Text *sentence)
+static void learn_batches(Gathering *found, const Pool *pool, Text *sentence)
 {
-    const int64_t *windows = history_windows(workload, pool, seen);
-    Gathering found = {0};
-    int64_t longest = 0;
-    vec_each(job, seen)
+    vec_each(job, &found->past->jobs)
         if (ad_find(job->ad, NAME_Requirements))
-            map_insert(&found.whole_ads, (uintptr_t)job->submitter, NULL)->pointer =
+            map_insert(&found->whole_ads, (uintptr_t)job->submitter, NULL)->pointer =
                 (void *)job->ad;
-    vec_each(job, seen) {
-        int64_t window = windows[job->schedd] ? windows[job->schedd] : DAY;
-        int64_t ago = workload->evidence.observed_until - job->queued;
-        longest = windows[job->schedd] > longest ? windows[job->schedd] : longest;
+    vec_each(job, &found->past->jobs) {
+        int64_t window = history_window(found, job->schedd), ago = found->now - job->queued;
+        window = window ? window : DAY;
         if (job->queued && ago >= 0 && ago < window)
-            gather(workload, &found, job, window);
+            gather(found, job, window);
     }
-    state(workload, &found, longest, sentence);
-    map_free(&found.batch_ids);
-    map_free(&found.whole_ads);
+    measure_streams(found->arrivals);
+    state(found, pool, sentence);
+    map_free(&found->stream_ids);
+    map_free(&found->batch_ids);
+    map_free(&found->whole_ads);
 }
 
-void workload_learn_arrivals(Workload *workload, const Pool *pool, const SeenJobs *seen,
-                             Text *sentence)
+void arrivals_learn(Arrivals *arrivals, const Pool *pool, const Past *past,
+                    const Evidence *evidence, Text *sentence)
 {
-    const Evidence *evidence = &workload->evidence;
-    if (evidence->no_arrivals || (evidence->simulated && !pool->arrivals.count))
+    *arrivals = (Arrivals){.store = store_create()};
+    if (evidence->no_arrivals || (evidence->simulated && !pool->arrivals.count)) {
         text_add(sentence, "No job arrives.");
-    else if (evidence->simulated)
+    } else if (evidence->simulated) {
         text_add(sentence, "Jobs arrive as the scenario says.");
-    else
-        learn_batches(workload, pool, seen, sentence);
-}
-
-static void add_at_random(Timetable *timetable, const Arrival *batch, uint64_t stream,
-                          int64_t start, int64_t end)
-{
-    for (double time = (double)start + 1; batch->jobs.count && batch->mean_interval >= 1;) {
-        time -= log(1 - random_fraction(&stream)) * batch->mean_interval;
-        if (time >= (double)end)
-            return;
-        vec_push(timetable, (Due){(int64_t)time, timetable->count, batch});
+        arrivals->scenario = true;
+    } else {
+        learn_batches(&(Gathering){arrivals, past, .now = evidence->observed_until}, pool,
+                      sentence);
     }
 }
 
-// `phase` is where in the window the replay begins, as a fraction.
-static void add_replayed(Timetable *timetable, const Arrival *batch, double phase, int64_t start,
-                         int64_t end)
+void arrivals_free(Arrivals *arrivals)
 {
-    int64_t window = (int64_t)batch->mean_interval;
-    int64_t first = (window - batch->next + (int64_t)(phase * (double)window)) % window;
-    for (int64_t time = start + 1 + first; time < end; time += window)
-        vec_push(timetable, (Due){time, timetable->count, batch});
+    vec_each(batch, &arrivals->batches)
+        vec_free(&batch->arrival.jobs);
+    vec_free(&arrivals->batches);
+    vec_free(&arrivals->streams);
+    store_release(arrivals->store);
 }
 
-static int compare_dues(const void *left, const void *right)
+double arrivals_per_second(const Arrivals *arrivals)
 {
-    const Due *a = left, *b = right;
-    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->place, b->place);
-}
-
-Timetable workload_timetable(const Workload *workload, uint64_t seed, const Arrival *own,
-                             size_t own_count, int64_t end)
-{
-    Timetable timetable = {0};
-    for (size_t i = 0; i < own_count && !workload->evidence.no_arrivals; i++)
-        add_at_random(&timetable, &own[i], hash_mix(seed, i), workload->start, end);
-    double phase = random_fraction(&seed);
-    vec_each(batch, &workload->batches)
-        add_replayed(&timetable, batch, phase, workload->start, end);
-    vec_sort(&timetable, compare_dues);
-    return timetable;
+    double rate = 0;
+    vec_each(batch, &arrivals->batches)
+        rate += (double)batch->size / (double)arrivals->streams.at[batch->stream].window;
+    return rate;
 }

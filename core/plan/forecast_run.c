@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base/hash.h"
+#include "core/plan/forecast_timetable.h"
 #include "core/plan/locator.h"
 #include "core/pool/records.h"
 
@@ -10,9 +10,10 @@ typedef struct {
     ForecastWork *work;
     Outcome *outcome;
     Pool *pool;
-    uint64_t seed;
+    int seed;
     int64_t start, end;
     JobKey job;
+    RunTimeDraws draws;
     Map evictions; // by job
     Map run_times; // of the jobs that were running at the start, for when they start over
     Locator locator;
@@ -103,8 +104,7 @@ static int32_t draw_run_time(void *context, Id job)
 {
     Run *run = context;
     const MapEntry *known = map_find(&run->run_times, job_key_hash(pool_job_key(run->pool, job)));
-    return known ? (int32_t)known->number
-                 : workload_run_time(run->work->workload, run->seed, run->pool, job, 0);
+    return known ? (int32_t)known->number : run_time_draw(&run->draws, run->pool, job, 0);
 }
 
 static void take_over_running_jobs(Run *run)
@@ -115,8 +115,8 @@ static void take_over_running_jobs(Run *run)
             continue;
         Job *job = &pool->jobs.at[slot->claim.job];
         if (!job->run_time)
-            job->run_time = workload_run_time(run->work->workload, run->seed, pool, slot->claim.job,
-                                              slot_run_time(slot, pool->now));
+            job->run_time =
+                run_time_draw(&run->draws, pool, slot->claim.job, slot_run_time(slot, pool->now));
         map_insert(&run->run_times, job_key_hash(pool_job_key(pool, slot->claim.job)), NULL)
             ->number = (uint64_t)job->run_time;
         Fortune *fortune = fortune_of(run, job->account);
@@ -141,34 +141,18 @@ static void look_at_queues(Run *run)
     }
 }
 
-// The engine is handed only the arrivals of the next stretch, each to happen once.
-static const Due *hand_over(Pool *pool, const Due *due, const Due *end, int64_t until)
-{
-    pool->arrivals.count = 0;
-    for (; due != end && due->time <= until; due++) {
-        Arrival once = *due->batch;
-        once.next = due->time;
-        once.mean_interval = 1e18;
-        vec_push(&pool->arrivals, once);
-    }
-    return due;
-}
-
 static void advance(Run *run, const EngineOptions *options)
 {
     enum { LONGEST_STRETCH = 60 };
     Pool *pool = run->pool;
     ForecastWork *work = run->work;
-    Arrival *own = mem_copy(pool->arrivals.at, pool->arrivals.count, sizeof *own);
-    Timetable timetable =
-        workload_timetable(work->workload, run->seed, own, pool->arrivals.count, run->end);
-    const Due *due = timetable.at, *end = due ? due + timetable.count : NULL;
+    Timetable timetable = timetable_make(&work->arrivals, pool, run->seed, run->end);
     Engine *engine = engine_create(pool, options);
     look_at_queues(run);
     while (pool->now < run->end && !progress_cancelled(work->progress)) {
         int64_t left = run->end - pool->now,
                 stretch = left < LONGEST_STRETCH ? left : LONGEST_STRETCH;
-        due = hand_over(pool, due, end, pool->now + stretch);
+        timetable_hand_over(&timetable, pool, pool->now + stretch);
         engine_advance(engine, stretch);
         look_at_queues(run);
         int64_t done = atomic_fetch_add(&work->seconds_done, stretch) + stretch;
@@ -176,8 +160,7 @@ static void advance(Run *run, const EngineOptions *options)
     }
     run->outcome->overran = engine_overruns(engine) > 0;
     engine_free(engine);
-    vec_free(&timetable);
-    free(own);
+    timetable_free(&timetable);
 }
 
 // A job that the edits submit has no part in the other future, where its number may be another's.
@@ -197,15 +180,16 @@ void forecast_run(ForecastWork *work, const Edits *edits, int seed, Outcome *out
     Run run = {work,
                outcome,
                pool,
-               hash_mix(0, (uint64_t)seed),
+               seed,
                pool->now,
                pool->now + request->seconds,
                job_to_follow(request, edits),
                .watch = guard_watch_begin(request->guards, pool)};
     EngineOptions options = {hear, &run, work->progress, .run_time = draw_run_time};
     Changes changes = {0};
+    run.draws = run_time_draws(&work->run_times, forecast_seed(seed));
     outcome->job_start = NAN;
-    pool->random_state = run.seed;
+    pool->random_state = forecast_seed(seed);
     pool->next_cycle = pool->now;
     pool->still_until = 0;
     take_over_running_jobs(&run);
@@ -217,6 +201,7 @@ void forecast_run(ForecastWork *work, const Edits *edits, int seed, Outcome *out
     outcome->pool_cores = pool_cores(pool);
     outcome->verdicts = guard_watch_end(run.watch, made ? pool : request->pool, NULL);
     changes_free(&changes);
+    run_time_draws_free(&run.draws);
     map_free(&run.evictions);
     map_free(&run.run_times);
     locator_free(&run.locator);

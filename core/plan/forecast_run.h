@@ -1,7 +1,8 @@
 // One run of a forecast: one seed, with or without the edits.
 #pragma once
 
-#include "core/plan/forecast_workload.h"
+#include "core/plan/forecast_arrivals.h"
+#include "core/plan/forecast_run_times.h"
 
 // What happened to one submitter.
 typedef struct {
@@ -36,7 +37,8 @@ typedef struct {
 
 typedef struct {
     const ForecastRequest *request;
-    const Workload *workload;
+    RunTimes run_times;
+    Arrivals arrivals;
     Progress *progress;
     int64_t total_seconds;
     _Atomic int64_t seconds_done; // over all the runs

@@ -4,9 +4,8 @@
 #include <math.h>
 
 #include "core/plan/forecast_lifetimes.h"
+#include "core/plan/forecast_timetable.h"
 #include "core/source/session_forecast.h"
-
-enum { MINUTE = 60, HOUR = 3600 };
 
 #define assert_near(figure, expected, margin) check_near(#figure, figure, expected, margin)
 
@@ -39,31 +38,80 @@ static JobKey job(int cluster, int proc)
     return (JobKey){bench.session->pool->schedds.at[0].name, cluster, proc};
 }
 
+// NAN if it outlasts all that were seen.
+static double draw(const Lifetimes *lifetimes, uint64_t seed, Fate fate)
+{
+    SurvivalCurve curve = lifetimes_estimate(lifetimes, seed);
+    bool ends = survival_draw(&curve, &fate);
+    vec_free(&curve);
+    return ends ? fate.age : NAN;
+}
+
 TEST(jobs_that_are_still_running_lengthen_the_estimate)
 {
     Lifetimes lifetimes = {0};
-    lifetimes_add(&lifetimes, 30, true);
-    lifetimes_add(&lifetimes, 10, true);
-    lifetimes_add(&lifetimes, 20, false);
-    lifetimes_add(&lifetimes, 40, true);
-    lifetimes_estimate(&lifetimes);
+    lifetimes_add(&lifetimes, (Lifetime){0, 30, true});
+    lifetimes_add(&lifetimes, (Lifetime){0, 10, true});
+    lifetimes_add(&lifetimes, (Lifetime){0, 20, false});
+    lifetimes_add(&lifetimes, (Lifetime){0, 40, true});
     // A quarter end at 10; the rest divide between 30 and 40.
-    assert_near(lifetimes_draw(&lifetimes, 0, 0.76), 10, 0);
-    assert_near(lifetimes_draw(&lifetimes, 0, 0.74), 30, 0);
-    assert_near(lifetimes_draw(&lifetimes, 0, 0.38), 30, 0);
-    assert_near(lifetimes_draw(&lifetimes, 0, 0.37), 40, 0);
-    assert_near(lifetimes_draw(&lifetimes, 15, 0.99), 30, 0);
-    assert_near(lifetimes_draw(&lifetimes, 35, 0.99), 40, 0);
-    assert_near(lifetimes_draw(&lifetimes, 1000, 0.5), 1414.8, 0.1);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.76}), 10, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.74}), 30, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.38}), 30, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.37}), 40, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){15, 0.99}), 30, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){35, 0.99}), 40, 0);
+    assert_true(isnan(draw(&lifetimes, 0, (Fate){1000, 0.5})));
     vec_free(&lifetimes.seen);
+}
+
+// A job starts every second, and lasts 10 or 1000 in turn. The history has the last 100 seconds,
+// so five in six of the jobs that are seen are long ones that are still running.
+TEST(jobs_older_than_the_history_do_not_lengthen_it)
+{
+    Lifetimes lifetimes = {0};
+    for (int age = 1; age < 1100; age++) {
+        double seconds = age % 2 ? 10 : 1000, unseen = fmax(0, age - 100);
+        if (seconds > unseen)
+            lifetimes_add(&lifetimes, (Lifetime){unseen, fmin(age, seconds), age >= seconds});
+    }
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.52}), 10, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.48}), 1000, 0);
+    vec_free(&lifetimes.seen);
+}
+
+TEST(an_older_job_shows_that_some_outlast_the_young)
+{
+    Lifetimes lifetimes = {0};
+    lifetimes_add(&lifetimes, (Lifetime){0, 10, true});
+    lifetimes_add(&lifetimes, (Lifetime){900, 1000, true});
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.6}), 10, 0);
+    assert_near(draw(&lifetimes, 0, (Fate){0, 0.4}), 1000, 0);
+    vec_free(&lifetimes.seen);
+}
+
+// The median of n evenly spread run times has a standard error of 1 / (2 sqrt n) of their range.
+TEST(seeds_differ_as_samples_of_that_size_would)
+{
+    enum { SEEDS = 200 };
+    for (int count = 25; count <= 400; count *= 16) {
+        Lifetimes lifetimes = {0};
+        for (int i = 0; i < count; i++)
+            lifetimes_add(&lifetimes, (Lifetime){0, (i + 0.5) / count, true});
+        double squares = 0, expected = 0.5 / sqrt(count);
+        for (uint64_t seed = 1; seed <= SEEDS; seed++)
+            squares += pow(draw(&lifetimes, hash_mix(0, seed), (Fate){0, 0.5}) - 0.5, 2);
+        assert_near(sqrt(squares / SEEDS), expected, expected / 5);
+        vec_free(&lifetimes.seen);
+    }
 }
 
 TEST(the_stated_model_is_as_it_is_stated)
 {
-    assert_near(lifetime_by_median(60, 0, 0.5), 60, 1e-6);
-    assert_near(lifetime_by_median(60, 0, 0.9), 20, 1e-6);
-    assert_near(lifetime_by_median(60, 0, 0.1), 180, 1e-6);
-    assert_near(lifetime_by_median(60, 500, 1), 500, 1e-6);
+    assert_near(lifetime_by_median(60, (Fate){0, 0.5}), 60, 1e-6);
+    assert_near(lifetime_by_median(60, (Fate){0, 0.9}), 20, 1e-6);
+    assert_near(lifetime_by_median(60, (Fate){0, 0.1}), 180, 1e-6);
+    assert_near(lifetime_by_median(60, (Fate){500, 1}), 500, 1e-6);
 }
 
 TEST(known_run_times_give_exact_figures)
@@ -150,28 +198,37 @@ TEST(thrashing_starvation_and_late_breaches_are_found)
     assert_int_equal(guard->cycle.at[guard->cycle.count - 1].kind, EVENT_EVICT);
 }
 
-// One job of ann's every five minutes for `hours`, each of which ran for ten.
+#define MATCHABLE "Requirements = true\nRequestCpus = 1\nRequestMemory = 1\nRequestDisk = 1"
+
+// A cluster of one job of ann's, which ran for ten minutes from its submit.
+static void add_finished(Text *history, long long ago, const char *more)
+{
+    long long queued = bench.session->read_at - ago;
+    text_format(history,
+                "ClusterId = %zu\nProcId = 0\nUser = \"ann@example.org\"\nJobStatus = 4\n"
+                "QDate = %lld\nJobCurrentStartDate = %lld\nCompletionDate = %lld\n%s\n\n",
+                1000 + history->length, queued, queued, queued + 10LL * MINUTE, more);
+}
+
+static const char *save_history(Text *history)
+{
+    return folder_write(&bench.folder, "history.ads", "%s", text_finish(history, &bench.arena));
+}
+
+// One job every five minutes for `hours`.
 static const char *write_history(int hours, const char *more)
 {
-    Text text = {0};
-    long long now = bench.session->read_at;
-    for (int i = 2; i < hours * 12 + 2; i++) {
-        long long queued = now - i * 5LL * MINUTE;
-        text_format(
-            &text,
-            "ClusterId = %d\nProcId = 0\nUser = \"ann@example.org\"\nJobStatus = 4\nQDate = %lld\n"
-            "JobCurrentStartDate = %lld\nCompletionDate = %lld\n%s\n\n",
-            1000 + i, queued, queued, queued + 10LL * MINUTE, more);
-    }
-    return folder_write(&bench.folder, "history.ads", "%s", text_finish(&text, &bench.arena));
+    Text history = {0};
+    for (int i = 2; i < hours * 12 + 2; i++)
+        add_finished(&history, i * 5LL * MINUTE, more);
+    return save_history(&history);
 }
 
 TEST(a_history_gives_run_times_and_arrivals)
 {
     open_case("condo-static-rank-added");
     session_discard(bench.session);
-    const char *history = write_history(
-        10, "Requirements = true\nRequestCpus = 1\nRequestMemory = 1\nRequestDisk = 1");
+    const char *history = write_history(10, MATCHABLE);
     const Forecast *forecast = run((ForecastRequest){.seconds = 12 * HOUR, .seeds = 8}, history);
     assert_contains(forecast->model.at[0], "120 finished jobs of the history (median 10 minutes)");
     const Figures *ann = forecast->edited.parties.at;
@@ -181,6 +238,60 @@ TEST(a_history_gives_run_times_and_arrivals)
     forecast = run((ForecastRequest){.seconds = HOUR, .evidence.no_arrivals = true}, history);
     assert_near(forecast->edited.whole.of[MEASURE_FINISHES].high, 13, 0);
     assert_near(forecast->edited.whole.of[MEASURE_WAITING].high, 0, 0);
+}
+
+static double spread_of_starts(const char *history)
+{
+    const Forecast *forecast = run((ForecastRequest){.seconds = 10 * HOUR, .seeds = 19}, history);
+    Range starts = forecast->edited.parties.at[0].of[MEASURE_STARTS];
+    return (starts.high - starts.low) / starts.mean;
+}
+
+static void open_empty_pool(void)
+{
+    write_machine("node1", 16, "");
+    write_jobs("running/01-ann", 1, "+RunTime = 1");
+    open_source(SOURCE_SCENARIO, bench.folder.path);
+    bench.session->source.kind = SOURCE_SNAPSHOT; // which learns its arrivals
+}
+
+// Of 19 normal draws, the highest and the lowest are about 3.7 standard deviations apart.
+TEST(the_range_is_as_wide_as_the_rate_of_arrivals_is_unsure)
+{
+    open_empty_pool();
+    assert_true(spread_of_starts(write_history(4, MATCHABLE)) < 0.2);
+    Text history = {0};
+    uint64_t state_of_luck = 0;
+    for (int i = 0; i < 48; i++)
+        add_finished(&history,
+                     10 * MINUTE + (long long)(random_fraction(&state_of_luck) * 4 * HOUR),
+                     MATCHABLE);
+    assert_near(spread_of_starts(save_history(&history)), 3.7 * sqrt(1.4 / 48), 0.25);
+}
+
+TEST(arrivals_keep_their_time_of_day)
+{
+    open_empty_pool();
+    Text history = {0};
+    for (int i = 0; i < 3 * 8; i++)
+        add_finished(&history, i % 3 * DAY + 18 * HOUR, MATCHABLE);
+    const Forecast *forecast =
+        run((ForecastRequest){.seconds = DAY, .seeds = 2}, save_history(&history));
+    const Range *shares = forecast->edited.whole.share;
+    assert_contains(forecast->model.at[1], "submitted in the last 2 days");
+    for (int point = 1; point < FORECAST_POINTS - 1; point++)
+        assert_int_equal(shares[point].high > 0, point == 6 * FORECAST_POINTS / 24);
+}
+
+TEST(a_history_that_has_just_begun_is_called_so)
+{
+    open_case("condo-static");
+    Text history = {0};
+    add_finished(&history, 10 * MINUTE + 40, MATCHABLE);
+    const Forecast *forecast = run((ForecastRequest){.seconds = MINUTE}, save_history(&history));
+    assert_contains(forecast->model.at[2], "The history reaches back only 40 seconds");
+    assert_contains(run((ForecastRequest){.seconds = MINUTE}, NULL)->model.at[1],
+                    "Without a history");
 }
 
 TEST(a_history_that_tells_too_little_says_so)
@@ -232,12 +343,18 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(jobs_that_are_still_running_lengthen_the_estimate),
+        BENCH_TEST(jobs_older_than_the_history_do_not_lengthen_it),
+        BENCH_TEST(an_older_job_shows_that_some_outlast_the_young),
+        BENCH_TEST(seeds_differ_as_samples_of_that_size_would),
         BENCH_TEST(the_stated_model_is_as_it_is_stated),
         BENCH_TEST(known_run_times_give_exact_figures),
         BENCH_TEST(an_edit_that_does_nothing_changes_no_figure),
         BENCH_TEST(shares_move_as_jobs_finish),
         BENCH_TEST(thrashing_starvation_and_late_breaches_are_found),
         BENCH_TEST(a_history_gives_run_times_and_arrivals),
+        BENCH_TEST(the_range_is_as_wide_as_the_rate_of_arrivals_is_unsure),
+        BENCH_TEST(arrivals_keep_their_time_of_day),
+        BENCH_TEST(a_history_that_has_just_begun_is_called_so),
         BENCH_TEST(a_history_that_tells_too_little_says_so),
         BENCH_TEST(a_job_that_has_run_long_runs_on),
         BENCH_TEST(too_many_arrivals_are_refused_at_once),
