@@ -95,6 +95,26 @@ void string_split_trimmed(Arena *arena, const char *string, const char *separato
     }
 }
 
+void strings_format(Strings *strings, Arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vec_push(strings, arena_vformat(arena, format, args));
+    va_end(args);
+}
+
+void strings_format_once(Strings *strings, Arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *string = arena_vformat(arena, format, args);
+    va_end(args);
+    vec_each(known, strings)
+        if (strcmp(*known, string) == 0)
+            return;
+    vec_push(strings, string);
+}
+
 bool strings_have_nocase(const Strings *strings, const char *string)
 {
     vec_each(member, strings)

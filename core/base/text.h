@@ -30,6 +30,10 @@ void text_free(Text *text);
 void string_split(Arena *arena, const char *string, const char *separators, Strings *words);
 // The same, with each run trimmed; blank ones are left out.
 void string_split_trimmed(Arena *arena, const char *string, const char *separators, Strings *words);
+// Appends a formatted string, which lives in `arena`.
+void strings_format(Strings *strings, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
+// The same, unless it is there already.
+void strings_format_once(Strings *strings, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 bool strings_have_nocase(const Strings *strings, const char *string);
 // Skips leading white space and cuts trailing white space in place.
 char *string_trim(char *string);

@@ -13,18 +13,6 @@ void changes_add(Changes *changes, const Change *change)
                                       copy(arena, change->origin)});
 }
 
-void changes_note(Changes *changes, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *note = arena_vformat(&changes->strings, format, args);
-    va_end(args);
-    vec_each(known, &changes->notes)
-        if (strcmp(*known, note) == 0)
-            return;
-    vec_push(&changes->notes, note);
-}
-
 void changes_free(Changes *changes)
 {
     vec_free(&changes->list);

@@ -8,7 +8,6 @@ static bool is_userprio(const Edit *edit)
     return edit->kind >= EDIT_FACTOR && edit->kind <= EDIT_CEILING;
 }
 
-// "ann" will do for "ann@example.org", where only one submitter could be meant.
 // A submitter of that user, in any group, as an example of a whole name.
 static const char *submitter_of_user(const Pool *pool, const char *user)
 {
@@ -23,6 +22,7 @@ static const char *submitter_of_user(const Pool *pool, const char *user)
     return NULL;
 }
 
+// "ann" will do for "ann@example.org", where only one submitter could be meant.
 static Id find_account(Editor *editor, const char *name)
 {
     Pool *pool = editor->pool;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/plan/edit.h"
+#include "core/plan/host.h"
 
 // A pool that is being edited.
 typedef struct {
@@ -10,20 +11,6 @@ typedef struct {
     Changes *changes;
     Error *error;
 } Editor;
-
-// One daemon of the pool: the negotiator, a schedd or a machine's startd.
-typedef struct {
-    Daemon daemon;
-    Id id;
-} Host;
-
-size_t host_count(const Pool *pool);
-Host host_at(const Pool *pool, size_t index);
-const char *host_name(const Pool *pool, Host host);
-const DaemonPolicy *host_policy(const Policy *policy, Host host);
-// The config that edits build on, retained.
-const Config *host_config(const Pool *pool, Host host);
-bool host_is_target(const Pool *pool, Host host, const char *target);
 
 // Gives a host's new config, or leaves it NULL, and if it gives one, what host_config gives as
 // `old`. Both are retained.
@@ -43,4 +30,5 @@ bool restart_startd(Editor *editor, const Policy *policy, Id machine, const Conf
 
 // Copies the strings.
 void changes_add(Changes *changes, const Change *change);
-void changes_note(Changes *changes, const char *format, ...) PRINTF_LIKE(2, 3);
+#define changes_note(changes, ...) \
+    strings_format_once(&(changes)->notes, &(changes)->strings, __VA_ARGS__)

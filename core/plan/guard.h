@@ -35,6 +35,8 @@ typedef struct {
 typedef Vec(Guard) Guards;
 
 bool guard_parse(const char *line, Guard *guard, Error *error);
+// "never-evict", "at-most", "share" or "lost-hours".
+const char *guard_keyword(GuardKind kind);
 // Appends those of a file, one a line; none if any is bad.
 bool guards_read(const char *path, Guards *guards, Error *error);
 // Appends a file's text that guards_read takes back.

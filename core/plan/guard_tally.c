@@ -25,9 +25,8 @@ static uint32_t bucket_of(Tally *tally, const char *machine, Value value)
     uint64_t key = value.type == VALUE_STRING ? hash_nocase(value.string, strlen(value.string))
                                               : value_hash(value);
     uint32_t id = map_number(&tally->bucket_ids, hash_mix(key, (uintptr_t)machine));
-    if (id == tally->buckets.count) {
+    if (id == tally->buckets.count)
         vec_push(&tally->buckets, (Bucket){0, machine, value_source(value, &tally->values)});
-    }
     return id;
 }
 

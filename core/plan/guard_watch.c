@@ -14,11 +14,17 @@ typedef struct {
     double lost_hours;
 } Check;
 
+typedef struct {
+    size_t step;
+    int cycle;
+} Moment;
+
 struct GuardWatch {
     Verdicts verdicts;
     Vec(Check) checks;
     Locator locator;
-    Map retirement_steps, retirement_cycles; // in which each job began to retire
+    Map retirements; // by job: the Moment at which it began to retire
+    Arena moments;
     Eval eval;
     size_t step;
     int cycle;
@@ -206,6 +212,15 @@ static void check_event(GuardWatch *watch, Check *check, const Event *event, con
     }
 }
 
+// Zero for a job that was retiring before the run.
+static Moment *retirement_of(GuardWatch *watch, JobKey job)
+{
+    MapEntry *entry = map_insert(&watch->retirements, job_key_hash(job), NULL);
+    if (!entry->pointer)
+        entry->pointer = arena_new(&watch->moments, Moment, 1);
+    return entry->pointer;
+}
+
 // A cycle begins with a review of what the one before it left.
 bool guard_watch_hear(GuardWatch *watch, const Event *event, const Pool *pool)
 {
@@ -215,11 +230,8 @@ bool guard_watch_hear(GuardWatch *watch, const Event *event, const Pool *pool)
         return false;
     catch_up(watch, pool);
     watch->cycle = event->cycle - (event->kind == EVENT_CYCLE && event->cycle > 1);
-    if (event->kind == EVENT_RETIRE) {
-        map_insert(&watch->retirement_steps, job_key_hash(event->job), NULL)->number = watch->step;
-        map_insert(&watch->retirement_cycles, job_key_hash(event->job), NULL)->number =
-            (uint64_t)event->cycle;
-    }
+    if (event->kind == EVENT_RETIRE)
+        *retirement_of(watch, event->job) = (Moment){watch->step, event->cycle};
     vec_each(check, &watch->checks)
         if (!is_settled(check))
             check_event(watch, check, event, pool);
@@ -229,9 +241,9 @@ bool guard_watch_hear(GuardWatch *watch, const Event *event, const Pool *pool)
 
 static void weigh_pending(GuardWatch *watch, const Event *event, const Pool *pool)
 {
-    watch->step = map_insert(&watch->retirement_steps, job_key_hash(event->job), NULL)->number;
-    watch->cycle =
-        (int)map_insert(&watch->retirement_cycles, job_key_hash(event->job), NULL)->number;
+    const Moment *began = retirement_of(watch, event->job);
+    watch->step = began->step;
+    watch->cycle = began->cycle;
     vec_each(check, &watch->checks)
         if (!is_tallied(check) && !is_settled(check))
             weigh_eviction(watch, check, event, pool);
@@ -271,8 +283,8 @@ Verdicts guard_watch_end(GuardWatch *watch, const Pool *pool, const Events *pend
     Verdicts verdicts = watch->verdicts;
     vec_free(&watch->checks);
     locator_free(&watch->locator);
-    map_free(&watch->retirement_steps);
-    map_free(&watch->retirement_cycles);
+    map_free(&watch->retirements);
+    arena_free(&watch->moments);
     eval_free(&watch->eval);
     free(watch);
     return verdicts;
@@ -281,24 +293,4 @@ Verdicts guard_watch_end(GuardWatch *watch, const Pool *pool, const Events *pend
 Verdicts guards_check(const Guards *guards, const Pool *pool)
 {
     return guard_watch_end(guard_watch_begin(guards, pool), pool, NULL);
-}
-
-size_t verdicts_count(const Verdicts *verdicts, GuardState state)
-{
-    size_t count = 0;
-    vec_each(verdict, &verdicts->list)
-        count += verdict->state == state;
-    return count;
-}
-
-void verdicts_free(Verdicts *verdicts)
-{
-    vec_free(&verdicts->list);
-    arena_free(&verdicts->strings);
-}
-
-const char *guard_state_name(GuardState state)
-{
-    static const char *const names[] = {"holds", "mended", "broken"};
-    return names[state];
 }

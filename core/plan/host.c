@@ -1,8 +1,8 @@
-// The daemons of a pool, as targets of edits.
+#include "core/plan/host.h"
+
 #include <fnmatch.h>
 
 #include "core/config/knob.h"
-#include "core/plan/edit_parts.h"
 
 size_t host_count(const Pool *pool)
 {

@@ -148,18 +148,11 @@ void lint_large_quotas(Lint *lint)
                     fix);
 }
 
-static bool never_preempts(const NegotiatorPolicy *policy)
-{
-    return !policy->consider_preemption ||
-           (policy->preemption_requirements &&
-            !can_be_true(expr_as_value(policy->preemption_requirements)));
-}
-
 void lint_unenforced_quotas(Lint *lint)
 {
     const NegotiatorPolicy *policy = policy_of(lint);
     const GroupFigures *groups = lint->census.groups.at;
-    if (lint->alone || !never_preempts(policy))
+    if (lint->alone || policy_preempts_by_priority(policy))
         return;
     double unused = lint->census.pool_weight, owed = 0, excess = 0;
     Id short_of = NO_ID, over = NO_ID;

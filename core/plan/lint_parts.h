@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/config/knob.h"
-#include "core/plan/edit_parts.h"
+#include "core/plan/host.h"
 #include "core/plan/lint.h"
 #include "core/pool/records.h"
 #include "core/sched/census.h"
@@ -50,12 +50,18 @@ const Rule *lint_rules(size_t *count);
 // Reports at the line that sets `macro`, which may be NULL. Returns the finding, which the rule may
 // alter until it next reports.
 Finding *lint_report(Lint *lint, const Macro *macro, const char *problem, const char *fix);
+// The same for one problem, wherever it is found.
+uint64_t finding_key(const Finding *finding);
 // Another file may put right what a lone one lacks, so there an error is only a warning.
 void lint_allow_for_other_files(const Lint *lint, Finding *finding);
 // Lasts as long as the findings.
-const char *lint_text(Lint *lint, const char *format, ...) PRINTF_LIKE(2, 3);
+#define lint_text(lint, ...) arena_format(&(lint)->findings->strings, __VA_ARGS__)
 // The site's macro of that name, if a file sets it.
 const Macro *lint_macro(const Lint *lint, const char *name);
+// The knob that the site's daemon takes the macro for, or NULL.
+const Knob *lint_knob_in_force(const Lint *lint, const Macro *macro);
+// Whether any of the site's values names it, as a macro or in a list.
+bool lint_is_mentioned(const Lint *lint, const char *name);
 // The name without any "DAEMON." before it.
 const char *lint_plain_name(const Macro *macro);
 // The macro that gives a slot its START, RANK or the like, or NULL.
@@ -70,8 +76,12 @@ void lint_each_slot(Lint *lint, void (*check)(Lint *lint, Id slot));
 
 typedef void LintCheck(Lint *lint);
 
-// lint_knobs.c
-LintCheck lint_bad_values, lint_empty_macros, lint_misspelt_knobs, lint_wrong_daemon;
+// lint_values.c
+LintCheck lint_bad_values, lint_empty_macros;
+// lint_spelling.c
+LintCheck lint_misspelt_knobs;
+// lint_readers.c
+LintCheck lint_wrong_daemon;
 // lint_schedd.c
 LintCheck lint_unlisted_rules, lint_transforms, lint_map_keys, lint_map_lines, lint_unread;
 // lint_groups.c

@@ -70,12 +70,13 @@ static void check_too_low(Lint *lint, Id top)
 {
     if (!ranks_on(lint, top))
         return;
-    each_occupant(id, lint, top) if (rank_drift(lint, id) > 0 &&
-                                     value_is_true(evaluate(lint, id, NAME_Start,
-                                                            slot_at(lint, id)->claim.job)))
-        report(lint, top, "RANK is higher than it was for jobs that are running.",
-               "Drain the machine first, or have START refuse to displace them, as recipe condo "
-               "does.");
+    each_occupant(id, lint, top)
+        if (rank_drift(lint, id) > 0 &&
+            value_is_true(evaluate(lint, id, NAME_Start, slot_at(lint, id)->claim.job)))
+            report(
+                lint, top, "RANK is higher than it was for jobs that are running.",
+                "Drain the machine first, or have START refuse to displace them, as recipe condo "
+                "does.");
 }
 
 void lint_rank_too_low(Lint *lint)
@@ -88,8 +89,7 @@ static void check_too_high(Lint *lint, Id top)
     const double *ranks = ranks_on(lint, top);
     if (!ranks)
         return;
-    each_occupant(id, lint, top)
-    {
+    each_occupant(id, lint, top) {
         double drift = rank_drift(lint, id), kept = slot_at(lint, id)->claim.rank;
         bool outranked = false;
         for (size_t i = 0; drift < 0 && !outranked && i < lint->jobs.count; i++)
@@ -210,8 +210,7 @@ static bool is_shut_out(Lint *lint, Id top, Id job, double rank)
 {
     double cores = slot_at(lint, top)->amounts.of[RESOURCE_CPUS];
     size_t outranked = 0;
-    each_occupant(id, lint, top)
-    {
+    each_occupant(id, lint, top) {
         if (slot_at(lint, id)->claim.rank >= rank)
             continue;
         if (fits(lint, id, job))

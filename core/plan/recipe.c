@@ -6,22 +6,6 @@
 
 enum { LONGEST_WORD = 64, LARGEST_ALLOWANCE = 100000000 };
 
-void recipe_note(Recipe *recipe, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vec_push(&recipe->notes, arena_vformat(&recipe->arena, format, args));
-    va_end(args);
-}
-
-void recipe_guard(Recipe *recipe, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vec_push(&recipe->guards, arena_vformat(&recipe->arena, format, args));
-    va_end(args);
-}
-
 void recipe_add_file(Recipe *recipe, const char *name, const char *text, const char *target)
 {
     size_t i = 0;

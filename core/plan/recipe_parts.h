@@ -1,13 +1,13 @@
 // What recipes share. Strings live in the recipe's arena.
 #pragma once
 
-#include "core/plan/edit_parts.h"
+#include "core/plan/host.h"
 #include "core/plan/recipe.h"
 
 // recipe.c
 
-void recipe_note(Recipe *recipe, const char *format, ...) PRINTF_LIKE(2, 3);
-void recipe_guard(Recipe *recipe, const char *format, ...) PRINTF_LIKE(2, 3);
+#define recipe_note(recipe, ...) strings_format(&(recipe)->notes, &(recipe)->arena, __VA_ARGS__)
+#define recipe_guard(recipe, ...) strings_format(&(recipe)->guards, &(recipe)->arena, __VA_ARGS__)
 // `target` is NULL for a map file.
 void recipe_add_file(Recipe *recipe, const char *name, const char *text, const char *target);
 
@@ -80,7 +80,5 @@ size_t survey_jobs(const Pool *pool, const char *test);
 // Whether there are jobs that pass `takers`, and each fits the slot of every job that passes
 // `givers`.
 bool survey_jobs_fit(const Pool *pool, const char *takers, const char *givers);
-// Whether the negotiator may give one submitter's slot to another, RANK aside.
-bool survey_priority_preemption(const Pool *pool);
 // Whether the machine's RANK prefers some jobs to others.
 bool survey_has_rank(const Pool *pool, Id machine);

@@ -90,7 +90,8 @@ static void add_notes(Recipe *recipe, const Cap *cap)
                     "Each partitionable slot counts only its own jobs, so the limit can be passed "
                     "on machines that have another slot beside it (%zu here).",
                     cap->with_several);
-    if (cap->with_dynamic && (survey_priority_preemption(pool) || cap->with_rank))
+    if (cap->with_dynamic &&
+        (policy_preempts_by_priority(pool->policy->negotiator) || cap->with_rank))
         recipe_note(recipe, "A job that preempts a dynamic slot is not held to the limit.");
 }
 

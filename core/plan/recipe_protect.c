@@ -58,7 +58,7 @@ static void write_negotiator(Draft *draft, void *context)
     const Protection *protection = context;
     Recipe *recipe = draft->recipe;
     write_quotas(draft, protection);
-    bool keeps = survey_priority_preemption(recipe->pool);
+    bool keeps = policy_preempts_by_priority(recipe->pool->policy->negotiator);
     draft_comment(draft,
                   "Nobody evicts a protected group. One that is under its quota may evict %s, and "
                   "no other.%s",

@@ -84,14 +84,6 @@ bool survey_jobs_fit(const Pool *pool, const char *takers, const char *givers)
     return fit;
 }
 
-bool survey_priority_preemption(const Pool *pool)
-{
-    const NegotiatorPolicy *negotiator = pool->policy->negotiator;
-    const Expr *requirements = negotiator->preemption_requirements;
-    return negotiator->consider_preemption &&
-           (!requirements || can_be_true((Value){VALUE_EXPR, .expr = requirements}));
-}
-
 bool survey_has_rank(const Pool *pool, Id machine)
 {
     machine_each_slot(id, pool, machine) {

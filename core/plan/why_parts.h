@@ -136,7 +136,7 @@ Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena);
 size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job);
 
 // Appends a sentence to the details.
-void why_note(Why *why, const char *format, ...) PRINTF_LIKE(2, 3);
+#define why_note(why, ...) strings_format(&(why)->details, &(why)->strings, __VA_ARGS__)
 // Appends the event, and a sentence on it.
 void why_note_event(Why *why, const Event *event);
 // The clause, or else the obstacle's own test.

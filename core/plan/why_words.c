@@ -138,14 +138,6 @@ const char *step_text(const Step *step, Arena *arena)
     return text_finish(&text, arena);
 }
 
-void why_note(Why *why, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vec_push(&why->details, arena_vformat(&why->strings, format, args));
-    va_end(args);
-}
-
 void why_note_event(Why *why, const Event *event)
 {
     Text text = {0};

@@ -235,3 +235,10 @@ double policy_factor(const NegotiatorPolicy *negotiator, const Account *account)
         factor = negotiator->remote_factor;
     return factor < 1 ? 1 : factor;
 }
+
+bool policy_preempts_by_priority(const NegotiatorPolicy *negotiator)
+{
+    const Expr *requirements = negotiator->preemption_requirements;
+    return negotiator->consider_preemption &&
+           (!requirements || can_be_true(expr_as_value(requirements)));
+}

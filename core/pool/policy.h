@@ -129,6 +129,8 @@ Config *startd_config_from_ads(const Pool *pool, Id machine_id);
 // False only of a value that is false whatever the slot, the job and the time.
 bool can_be_true(Value value);
 
+// Whether the negotiator may give one submitter's slot to another, RANK aside.
+bool policy_preempts_by_priority(const NegotiatorPolicy *negotiator);
 // The group that a submitter's jobs count against.
 Id policy_group_of(const NegotiatorPolicy *negotiator, const char *submitter);
 // NO_ID if there is none of that name, in any letter case.

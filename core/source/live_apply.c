@@ -210,13 +210,7 @@ bool live_stage_undo(Session *session, Error *error)
     return ok;
 }
 
-PRINTF_LIKE(2, 3) static void give_notice(Live *live, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vec_push(&live->notices, arena_vformat(&live->link.arena, format, args));
-    va_end(args);
-}
+#define give_notice(live, ...) strings_format(&(live)->notices, &(live)->link.arena, __VA_ARGS__)
 
 // If the lock is taken, the apply is not cut short but under way.
 static void take_back_open_entry(Live *live)
