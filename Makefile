@@ -26,13 +26,15 @@ EMBEDDED := $(call find,themes examples -type f) $(call find,core -name '*.conf'
 TEST_SUPPORT := $(call find,tests/support -name '*.c')
 UNIT_TESTS := $(call find,tests -name '*_test.c')
 SCRIPT_TESTS := $(call find,tests -name '*_test.sh')
+THREAD_TESTS := plan/forecast plan/session plan/sweep plan/why source/console source/reading source/rest \
+	tui/console tui/why_lint tui/workbench
 C_FILES := $(call find,core views tui tests -name '*.[ch]')
 
 # The same sources build twice: optimized under obj/, sanitized under asan/.
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
 
-.PHONY: all deps run bench test test-live test-programs lint lint-format lint-layers lint-python lint-tidy \
+.PHONY: all deps run bench test test-live test-threads soak test-programs lint lint-format lint-layers lint-python lint-tidy \
 	format screenshots clean FORCE
 .SECONDARY:
 
@@ -53,6 +55,17 @@ test:
 # Needs HTCondor's daemons and tools on PATH.
 test-live: all
 	python3 -B tests/live/real_pool.py $(BUILD)/eyrie
+
+# Fails if memory grows. SOAK passes days and refreshes on: make soak SOAK="3 100"
+soak:
+	@$(MAKE) --no-print-directory -j$(JOBS) $(BUILD)/soak
+	@tests/soak/run $(BUILD)/soak $(SOAK)
+
+# The tests that start threads, in a build of their own under ThreadSanitizer.
+test-threads:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE='-O1 -g -fsanitize=thread' \
+		UNIT_TESTS='$(wildcard $(THREAD_TESTS:%=tests/%_test.c))' \
+		SCRIPT_TESTS='$(wildcard $(THREAD_TESTS:%=tests/%_test.sh))'
 
 test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(BUILD)/cases
 
@@ -86,7 +99,8 @@ clean:
 
 $(BUILD)/eyrie: $(call objects,obj,$(MAIN))
 $(BUILD)/measure: $(call objects,obj,tests/bench/measure.c)
-$(BUILD)/eyrie $(BUILD)/measure: $(call objects,obj,$(SOURCES)) $(BUILD)/embedded.o
+$(BUILD)/soak: $(call objects,obj,tests/soak/soak.c)
+$(BUILD)/eyrie $(BUILD)/measure $(BUILD)/soak: $(call objects,obj,$(SOURCES)) $(BUILD)/embedded.o
 	@echo "LINK $@"
 	@$(CC) $(HARDEN_LINK) $(CFLAGS) -o $@ $^ $(LIBS)
 

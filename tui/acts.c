@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/source/config_text.h"
 #include "tui/canvas.h"
+#include "tui/glyphs.h"
 #include "tui/handlers.h"
 #include "tui/preferences.h"
 #include "tui/state.h"
@@ -111,15 +113,17 @@ bool act_quit(Console *console, const Query *query, Error *error)
     return true;
 }
 
-// `set` is the command that would set the selected knob to its present value.
-static const char *draft_text(const Query *set, Arena *arena)
+// `set` is the command that would set the selected knob to its present value. NULL on failure.
+static const char *draft_text(const Query *set, Arena *arena, Error *error)
 {
-    const char *assignment = query_argument(set, 0), *value = strchr(assignment, '=') + 1;
-    if (strchr(value, '\n'))
-        assignment = arena_format(arena, "%.*s @=end\n%s\n@end", (int)strcspn(assignment, " ="),
-                                  assignment, value + 1);
-    return arena_format(arena, "# Config for %s, read last. What is saved here is staged.\n%s\n",
-                        query_option(set, "--on"), assignment);
+    char *name = arena_string(arena, query_argument(set, 0)), *value = strchr(name, '=');
+    *value++ = '\0';
+    Text text = {0};
+    text_format(&text, "# Config for %s, read last. What is saved here is staged.\n",
+                glyphs_defuse(arena, query_option(set, "--on")));
+    bool ok = config_text_add(&text, string_trim(name), string_trim(value), error);
+    const char *draft = text_finish(&text, arena);
+    return ok ? draft : NULL;
 }
 
 static bool write_draft(char *path, const char *text, Error *error)
@@ -139,8 +143,8 @@ static bool write_draft(char *path, const char *text, Error *error)
 static bool edit_and_stage(Console *console, const Query *set, Arena *arena, Error *error)
 {
     char *path = arena_string(arena, user_state_path(arena, "edit-XXXXXX.conf"));
-    const char *draft = draft_text(set, arena);
-    if (!write_draft(path, draft, error))
+    const char *draft = draft_text(set, arena, error);
+    if (!draft || !write_draft(path, draft, error))
         return false;
     bool edited = terminal_edit(path, error);
     const char *saved = file_read_text(arena, path, NULL);
@@ -149,8 +153,8 @@ static bool edit_and_stage(Console *console, const Query *set, Arena *arena, Err
     else if (edited)
         console_execute(console,
                         arena_format(arena, "stage --on %s %s",
-                                     quote_word(arena, query_option(set, "--on")),
-                                     quote_word(arena, path)),
+                                     shell_quote(arena, query_option(set, "--on")),
+                                     shell_quote(arena, path)),
                         path);
     return edited;
 }

@@ -14,10 +14,17 @@ static int output_width(void)
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+static void print_warnings(const Strings *warnings)
+{
+    vec_each(warning, warnings)
+        output_error(&(Error){.cause = (char *)*warning});
+}
+
 static void print_reply(const Batch *batch, const Reply *reply)
 {
-    vec_each(note, &reply->notes)
-        output_error(&(Error){.cause = (char *)*note});
+    print_warnings(&reply->notes);
+    if (reply->page)
+        print_warnings(&reply->page->doubts);
     if (reply->page)
         output_page(stdout, reply->page, output_width());
     else if (batch->medium == MEDIUM_JSON)
@@ -34,8 +41,7 @@ static bool open_session(Batch *batch, Error *error)
     batch->desk.session = session_open(&batch->source, NULL, error);
     if (batch->desk.session)
         live_warnings(batch->desk.session, &arena, &warnings);
-    vec_each(warning, &warnings)
-        output_error(&(Error){.cause = (char *)*warning});
+    print_warnings(&warnings);
     vec_free(&warnings);
     arena_free(&arena);
     return batch->desk.session != NULL;

@@ -66,6 +66,7 @@ typedef struct {
     Words words;
     Query *query;
     Strings arguments, options;
+    bool past_options; // after "--"
     Arena arena;
     Error *error;
 } Parser;
@@ -127,7 +128,8 @@ static bool take_option(Parser *parser, const char *option, const char *word)
 static bool take_argument(Parser *parser, const char *word)
 {
     size_t index = parser->query->arguments.count;
-    if (word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1])))
+    if (!parser->past_options && word[0] == '-' &&
+        (word[1] == '-' || isalpha((unsigned char)word[1])))
         return fail(parser->error, "there is no option %s", word);
     if (index >= parser->arguments.count)
         return fail(parser->error, "%s is one word too many", word);
@@ -143,14 +145,17 @@ static bool take_words(Parser *parser)
         const char *word;
         bool whole =
             words_next(&parser->words, &parser->arena, &word, verbatim ? NULL : parser->error);
-        const char *option = whole && word ? find_option(parser, word) : NULL;
+        const char *option =
+            whole && word && !parser->past_options ? find_option(parser, word) : NULL;
         if (verbatim && word && !option) {
             query_add_argument(parser->query, words_rest(&before, &parser->arena));
             return true;
         }
         if (!whole || !word)
             return whole;
-        if (!(option ? take_option(parser, option, word) : take_argument(parser, word)))
+        if (!parser->past_options && !strcmp(word, "--"))
+            parser->past_options = true;
+        else if (!(option ? take_option(parser, option, word) : take_argument(parser, word)))
             return false;
     }
 }

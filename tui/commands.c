@@ -2,8 +2,9 @@
 #include "views/views.h"
 
 static const Command commands[] = {
-    {"pool", "", "--heat=group|load", "resources, the queue, recent history and a map of machines",
-     .view = &pool_view, .tab = "Pool"},
+    {"pool", "", "--heat=group|load --history|--machines",
+     "resources, the queue, recent history and a map of machines", .view = &pool_view,
+     .tab = "Pool"},
     {"slots", "", "--flat", "machines and their slots", .view = &slots_view, .tab = "Slots"},
     {"jobs", "", "--flat", "the queues, by batch", .view = &jobs_view, .tab = "Jobs"},
     {"groups", "", "--flat", "the quota tree", .view = &groups_view, .tab = "Groups"},

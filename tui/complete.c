@@ -66,7 +66,7 @@ static void offer_targets(Search *search)
 static void offer_attributes(Search *search)
 {
     search->word += strlen(search->word);
-    while (search->word[-1] == '_' || isalnum((unsigned char)search->word[-1]))
+    while (is_identifier_char(search->word[-1]))
         search->word--;
     for (size_t i = 0; search->rows && i < search->rows->column_count; i++)
         offer(search, search->rows->columns[i].key);

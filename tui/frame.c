@@ -58,7 +58,7 @@ static void keep_widths(Table *table, const Table *old)
             table->shown.at[i].earlier = old->shown.at[i].width;
 }
 
-void frame_set_page(Frame *frame, Page *page)
+Page *frame_set_page(Frame *frame, Page *page)
 {
     if (page) {
         if (frame->side_part > page->parts.count ||
@@ -72,8 +72,9 @@ void frame_set_page(Frame *frame, Page *page)
         if (frame->page && !page->query.view->previews && page->model != frame->page->model)
             keep_widths(page->table, frame->page->table);
     }
-    page_free(frame->page);
+    Page *old = frame->page;
     frame->page = page;
+    return old;
 }
 
 bool filter_is_expression(const char *filter)

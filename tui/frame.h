@@ -23,8 +23,8 @@ typedef struct {
 } Frame;
 
 void frame_open(Frame *frame, const Query *query, const char *title);
-// Takes the page, and finds the selected row in it. NULL lets go of the page, and keeps the place.
-void frame_set_page(Frame *frame, Page *page);
+// Takes the page, and finds the selected row in it; NULL keeps the place. Gives up the old page.
+Page *frame_set_page(Frame *frame, Page *page);
 // As an expression if it has an operator, else as text. "" takes the filter away.
 void frame_set_filter(Frame *frame, const char *filter);
 bool filter_is_expression(const char *filter);

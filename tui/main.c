@@ -63,7 +63,7 @@ static bool read_arguments(Invocation *invocation, char **next, Error *error)
             return unknown_option(word, error);
         } else {
             const Command *command = words->count ? NULL : command_find(word, NULL);
-            verbatim |= command && command_is_verbatim(command);
+            verbatim |= (command && command_is_verbatim(command)) || !strcmp(word, "--");
             vec_push(words, word);
         }
     }

@@ -15,7 +15,8 @@ static void print_escaped(FILE *out, const char *text)
             (*c == '_' && !(in_word && isalnum((unsigned char)c[1]))))
             fputc('\\', out);
         fputc(*c, out);
-        if (*c == '@' || *c == '#' || (*c == ':' && c[1] == '/'))
+        if (*c == '@' || *c == '#' || (*c == ':' && c[1] == '/') ||
+            (c - text >= 2 && string_has_prefix_nocase(c - 2, "www.")))
             fputs("<!---->", out);
     }
 }

@@ -29,7 +29,7 @@ void console_selection_moved(Console *console)
 static void set_page(Console *console, Page *page)
 {
     console->regions.count = 0;
-    frame_set_page(console_frame(console), page);
+    worker_discard(console->worker, frame_set_page(console_frame(console), page));
 }
 
 static void open_frame(Console *console, Frame *frame, const Query *query, const char *title)

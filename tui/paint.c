@@ -256,11 +256,11 @@ static Lines footer_lines(Console *console, bool roomy)
 }
 
 // Returns the next free row.
-static int paint_warning(Console *console, int y, bool roomy)
+static int paint_warning(Console *console, const char *warning, int y, bool roomy)
 {
     Line line = new_line(console);
     Lines lines = {0};
-    line_format(&line, ROLE_WARNING, "! %s", console->status->status.warning);
+    line_format(&line, ROLE_WARNING, "! %s", warning);
     line = line_clean(&line, &console->painting);
     line_wrap(&line, canvas_width() > 2 ? canvas_width() - 2 : 1, &lines);
     for (size_t i = 0; i < lines.count && i < (roomy ? MOST_MESSAGE_LINES : 1); i++)
@@ -278,10 +278,13 @@ void console_paint(Console *console)
     paint_banner(console);
     paint_tabs(console);
     if (console->status->status.warning)
-        top = paint_warning(console, top, roomy);
+        top = paint_warning(console, console->status->status.warning, top, roomy);
     Line path = trail(console);
     if ((path.count && roomy) || last >= TALL_HEIGHT)
         console_paint_line(console, top++, &path, ROLE_TEXT);
+    const Page *page = console_frame(console)->page;
+    if (page && page->doubts.count)
+        top = paint_warning(console, page->doubts.at[0], top, roomy);
     Lines footer = footer_lines(console, roomy);
     int bottom = last - (int)footer.count;
     console_paint_page(console, top, bottom - top);

@@ -59,17 +59,30 @@ static bool stage_for_each(Session *session, Edit edit, const Strings *targets, 
     return done == targets->count;
 }
 
-// The target may be a list.
+static void drop_notes(Reply *reply, const Strings *said)
+{
+    size_t kept = 0;
+    vec_each(note, &reply->notes)
+        if (!strings_have_nocase(said, *note))
+            reply->notes.at[kept++] = *note;
+    reply->notes.count = kept;
+}
+
+// The target may be a list. The notes of earlier edits are not said again.
 static bool stage(Desk *desk, Edit edit, Reply *reply, Error *error)
 {
     Session *session = desk->session;
-    Strings targets = {0};
+    Strings targets = {0}, said = {0};
+    vec_each(note, &session->changes.notes)
+        vec_push(&said, arena_string(&reply->arena, *note));
     string_split(&reply->arena, edit.target ? edit.target : "", ",", &targets);
     bool staged = targets.count ? stage_for_each(session, edit, &targets, error)
                                 : session_stage(session, &edit, error);
     vec_free(&targets);
     if (staged)
         report_changes(reply, "Staged", &session->changes, session->staged.list.count);
+    drop_notes(reply, &said);
+    vec_free(&said);
     return staged;
 }
 

@@ -150,8 +150,9 @@ static void show_recipe(const Recipe *recipe, Reply *reply)
                   arena_format(arena, "#### %s, %s\n%s", file->name, destination(file, arena),
                                file->text));
         add_lines(page, table, "");
-        json_array_append_new(files, json_pack("{sssoss}", "name", file->name, "on",
-                                               json_texts(&file->targets), "text", file->text));
+        json_array_append_new(files,
+                              json_pack("{so so so}", "name", json_text(file->name), "on",
+                                        json_texts(&file->targets), "text", json_text(file->text)));
     }
     vec_each(guard, &recipe->guards)
         add_lines(page, table, arena_format(arena, "guard %s", *guard));

@@ -5,6 +5,7 @@
 #include "core/config/knob.h"
 #include "tui/command.h"
 #include "tui/complete.h"
+#include "tui/glyphs.h"
 #include "tui/options.h"
 #include "tui/theme.h"
 
@@ -112,7 +113,8 @@ void shell_complete(const char *line)
         offer_words(&cursor);
     puts(cursor.paths ? cursor.paths : "words");
     vec_each(candidate, &cursor.candidates)
-        if (!cursor.paths && string_has_prefix_nocase(*candidate, cursor.word))
+        if (!cursor.paths && string_has_prefix_nocase(*candidate, cursor.word) &&
+            !strcmp(*candidate, glyphs_defuse(&cursor.arena, *candidate)))
             puts(*candidate);
     vec_free(&cursor.candidates);
     text_free(&cursor.before);

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/source/stored.h"
 
 static const char *user_path(Arena *arena, const char *variable, const char *in_home,
                              const char *name)
@@ -59,16 +59,7 @@ json_t *user_read_json(const char *path, int version, Error *error)
     return json;
 }
 
-bool user_write_json(const char *path, const json_t *json, Error *error)
+bool user_write_json(const char *path, json_t *json, Error *error)
 {
-    if (!user_make_folders(path, error))
-        return false;
-    char *draft = mem_format("%s.%d", path, (int)getpid());
-    bool written = json_dump_file(json, draft, JSON_INDENT(2)) == 0 && rename(draft, path) == 0;
-    if (!written) {
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    free(draft);
-    return written;
+    return user_make_folders(path, error) && stored_write(path, json_incref(json), error);
 }

@@ -14,4 +14,4 @@ bool user_make_folders(const char *path, Error *error);
 // A JSON object whose "version" is `version`. NULL on failure.
 json_t *user_read_json(const char *path, int version, Error *error);
 // Replaces the file whole, or not at all.
-bool user_write_json(const char *path, const json_t *json, Error *error);
+bool user_write_json(const char *path, json_t *json, Error *error);

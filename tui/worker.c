@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/source/live.h"
@@ -34,6 +35,7 @@ struct Worker {
     pthread_cond_t wake;
     Order *orders;
     News *news;
+    Vec(Page *) litter;
     Query watched;
     uint64_t serial;
     int speed;
@@ -41,6 +43,13 @@ struct Worker {
     bool page_due, stopping;
     bool yields; // the task is dropped as soon as there is a new request
 };
+
+int64_t milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 static void post(Worker *worker, News *news)
 {
@@ -53,34 +62,10 @@ static void post(Worker *worker, News *news)
     eventfd_write(worker->bell, 1);
 }
 
-static void add_live_status(News *news, const Session *session)
-{
-    Strings warnings = {0};
-    Text text = {0};
-    live_warnings(session, &news->arena, &warnings);
-    vec_each(warning, &warnings)
-        text_format(&text, "%s%s", text.length ? "  " : "", *warning);
-    news->status.stale = session->live->stale != NULL;
-    news->status.name = survey_daemon_field(session->survey, DAEMON_NEGOTIATOR, NULL, NAME_Name);
-    news->status.warning = warnings.count ? text_finish(&text, &news->arena) : NULL;
-    vec_free(&warnings);
-}
-
 static News *status_news(const Worker *worker)
 {
-    const Session *session = worker->desk.session;
-    News *news = news_create(NEWS_STATUS);
-    Verdicts verdicts = guards_check(&session->guards, session->pool);
-    news->status = (Status){true,
-                            session->pool->now,
-                            session->read_at,
-                            session->applied.count > 0,
-                            session->staged.list.count,
-                            replay_is_playing(&worker->replay),
-                            .broken_guards = verdicts_count(&verdicts, GUARD_BROKEN)};
-    verdicts_free(&verdicts);
-    if (session->live)
-        add_live_status(news, session);
+    News *news = news_of_session(worker->desk.session);
+    news->status.playing = replay_is_playing(&worker->replay);
     return news;
 }
 
@@ -273,6 +258,14 @@ static bool clock_runs(const Worker *worker)
            !(worker->watched.view && worker->watched.view->previews);
 }
 
+static void free_page(Worker *worker)
+{
+    Page *page = worker->litter.at[--worker->litter.count];
+    pthread_mutex_unlock(&worker->lock);
+    page_free(page);
+    pthread_mutex_lock(&worker->lock);
+}
+
 static void *work(void *context)
 {
     Worker *worker = context;
@@ -280,7 +273,9 @@ static void *work(void *context)
     load(worker);
     while (worker->desk.session && !worker->stopping) {
         struct timespec due = {worker->next_tick / 1000, worker->next_tick % 1000 * 1000000};
-        if (worker->orders)
+        if (worker->litter.count)
+            free_page(worker);
+        else if (worker->orders)
             run_order(worker);
         else if (worker->page_due && worker->watched.view)
             build_page(worker);
@@ -333,6 +328,9 @@ void worker_stop(Worker *worker)
         news_free(news);
     for (Order *order; (order = worker->orders); order_free(order))
         worker->orders = order->next;
+    vec_each(page, &worker->litter)
+        page_free(*page);
+    vec_free(&worker->litter);
     query_free(&worker->watched);
     replay_free(&worker->replay);
     desk_close(&worker->desk);
@@ -387,6 +385,13 @@ uint64_t worker_watch(Worker *worker, const Query *query)
     uint64_t serial = ++worker->serial;
     notify(worker, worker->yields);
     return serial;
+}
+
+void worker_discard(Worker *worker, Page *page)
+{
+    pthread_mutex_lock(&worker->lock);
+    vec_push(&worker->litter, page);
+    notify(worker, false);
 }
 
 void worker_set_speed(Worker *worker, int speed)

@@ -3,44 +3,9 @@
 #pragma once
 
 #include "tui/command.h"
-#include "views/vocabulary.h"
+#include "tui/news.h"
 
 typedef struct Worker Worker;
-
-typedef struct {
-    bool loaded;
-    int64_t now, read_at;
-    bool altered; // edits have been applied
-    size_t staged;
-    bool playing;         // the cycles of the plan that was applied
-    size_t broken_guards; // as the pool stands
-    // Of a live pool.
-    bool stale;
-    const char *name;    // the negotiator's; or NULL
-    const char *warning; // what is wrong with the data, in the news's arena; or NULL
-} Status;
-
-typedef enum {
-    NEWS_STATUS,  // `text` is the plan's headline, once there is one
-    NEWS_PAGE,    // `page` answers the request `serial`; or it is NULL, and `text` says why
-    NEWS_MESSAGE, // `text`
-    NEWS_VOCABULARY,
-    NEWS_ABOUT,   // the source has an introduction
-    NEWS_APPLIED, // the plan is about to play
-    NEWS_FATAL,   // the pool did not load; `text` says why
-} NewsKind;
-
-typedef struct News News;
-struct News {
-    NewsKind kind;
-    Status status;
-    uint64_t serial;
-    Page *page;
-    Line text;
-    Vocabulary vocabulary;
-    News *next;
-    Arena arena;
-};
 
 typedef struct {
     const char *label; // NULL if it is idle
@@ -62,14 +27,11 @@ Task worker_task(Worker *worker);
 void worker_order(Worker *worker, const Command *command, const Query *query, const char *scrap);
 // From now on this page is built whenever the session changes. Returns the request's serial.
 uint64_t worker_watch(Worker *worker, const Query *query);
+// Frees a page, which may be NULL. It may be the last hold on a large pool, so that takes time.
+void worker_discard(Worker *worker, Page *page);
 void worker_set_speed(Worker *worker, int speed);
 // Stops the present task.
 void worker_cancel(Worker *worker);
 
-News *news_create(NewsKind kind);
-// Appends the error, or a copy of the line, to its text.
-void news_add_error(News *news, const Error *error);
-void news_add_line(News *news, const Line *line);
-void news_free(News *news); // NULL-safe
 // On a clock that never steps.
 int64_t milliseconds_now(void);

@@ -66,4 +66,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View about_view = {"about", .build = build};
+const View about_view = {"about", .build = build, .modest = true};

@@ -1,6 +1,5 @@
 #include "views/arrange.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "views/format.h"
@@ -90,7 +89,7 @@ bool table_filter(Table *table, const Query *query, Progress *progress, Error *e
 static bool is_attribute_name(const char *key)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)key[length]) || key[length] == '_')
+    while (is_identifier_char(key[length]))
         length++;
     return length && !key[length];
 }
@@ -104,8 +103,7 @@ static bool find_column(const RowType *type, const char *key, Column *column, Ar
         return true;
     }
     Strings keys = {0};
-    for (size_t i = 0; i < type->column_count; i++)
-        vec_push(&keys, type->columns[i].key);
+    row_type_keys(type, &keys);
     error_set(error, "there is no column %s%s", key, suggest_nearest(arena, key, &keys));
     vec_free(&keys);
     return false;
@@ -136,18 +134,21 @@ static int compare_sortables(const void *left, const void *right, void *descendi
 }
 
 // Stable, so that sorting by each key from the last to the first sorts by all.
-static void sort_by(const Table *table, const Column *column, bool descending, Sortable *order)
+static void sort_by(const Table *table, const Column *column, bool descending, Sortable *order,
+                    Progress *progress)
 {
     Arena strings = {0};
     Cell cell = cell_open(table);
-    for (uint32_t i = 0; i < table->rows.count; i++) {
+    for (uint32_t i = 0; i < table->rows.count && !progress_cancelled(progress); i++) {
+        progress_report(progress, (double)i / (double)table->rows.count);
         cell_seek(&cell, order[i].row);
         order[i].place = i;
         order[i].value = cell_value(&cell, column);
         if (order[i].value.type == VALUE_STRING)
             order[i].value.string = arena_string(&strings, order[i].value.string);
     }
-    qsort_r(order, table->rows.count, sizeof *order, compare_sortables, &descending);
+    if (!progress_cancelled(progress))
+        qsort_r(order, table->rows.count, sizeof *order, compare_sortables, &descending);
     cell_close(&cell);
     arena_free(&strings);
 }
@@ -187,7 +188,7 @@ static void reorder(Table *table, const Sortable *order)
     free(rows);
 }
 
-bool table_sort(Table *table, const char *keys, Arena *arena, Error *error)
+bool table_sort(Table *table, const char *keys, Progress *progress, Arena *arena, Error *error)
 {
     Strings words = {0};
     string_split(arena, keys ? keys : "", LIST_SEPARATORS, &words);
@@ -201,7 +202,8 @@ bool table_sort(Table *table, const char *keys, Arena *arena, Error *error)
         sorted = find_column(table->type, words.at[i] + table->descending, &column, arena, error);
         if (sorted) {
             table->sort_key = column.key;
-            sort_by(table, &column, table->descending, order);
+            sort_by(table, &column, table->descending, order, progress);
+            sorted = !progress_cancelled(progress) || fail(error, "cancelled");
         }
     }
     reorder(table, order);

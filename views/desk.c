@@ -1,14 +1,11 @@
 #include "views/desk.h"
 
-#include "core/plan/trace.h"
-
 static void forget(Desk *desk)
 {
     model_release(desk->present);
     model_release(desk->edited);
     desk->present = desk->edited = NULL;
-    vec_free(&desk->trace);
-    desk->trace_cycles = 0;
+    debugger_free(&desk->debugger);
     forecast_free(desk->forecast);
     desk->forecast = NULL;
     sweep_free(&desk->sweep);
@@ -37,19 +34,13 @@ Model *desk_model(Desk *desk, bool edited)
     return *model;
 }
 
-const Events *desk_trace(Desk *desk, int cycles, Error *error)
+const Events *desk_trace(Desk *desk, int cycles, bool with_stops, Error *error)
 {
     catch_up(desk);
-    if (desk->trace_cycles != cycles) {
-        const Session *session = desk->session;
-        desk->trace_cycles = 0;
-        vec_free(&desk->trace);
-        if (!trace_record(session->pool, &session->staged, cycles, desk->progress, &desk->trace,
-                          error))
-            return NULL;
-        desk->trace_cycles = cycles;
-    }
-    return &desk->trace;
+    Debugger *debugger = &desk->debugger;
+    bool ok = debugger->cycles == cycles ||
+              debugger_record(debugger, desk->session, cycles, with_stops, desk->progress, error);
+    return ok ? &debugger->trace : NULL;
 }
 
 void desk_close(Desk *desk)

@@ -4,6 +4,7 @@
 #include "core/plan/forecast.h"
 #include "core/plan/sweep.h"
 #include "core/source/session.h"
+#include "views/debugger.h"
 #include "views/model.h"
 
 typedef struct {
@@ -19,8 +20,7 @@ typedef struct {
     // These stand while the session is at `version`.
     uint64_t version;
     Model *present, *edited;
-    Events trace;
-    int trace_cycles;
+    Debugger debugger;
     Forecast *forecast;
     Sweep sweep;
     uint64_t forecast_key, sweep_key; // what each was asked for
@@ -30,7 +30,7 @@ typedef struct {
 Model *desk_model(Desk *desk, bool edited);
 // The pool with the staged edits made, if there are any.
 const Pool *desk_edited_pool(const Desk *desk);
-// Every decision of the plan. NULL on failure or if cancelled.
-const Events *desk_trace(Desk *desk, int cycles, Error *error);
+// Every decision of the plan, as debugger_record gives them. NULL on failure or if cancelled.
+const Events *desk_trace(Desk *desk, int cycles, bool with_stops, Error *error);
 // Closes the session too.
 void desk_close(Desk *desk);

@@ -326,4 +326,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View events_view = {"events", .build = build};
+const View events_view = {"events", .build = build, .modest = true};

@@ -220,9 +220,9 @@ static const char *trace_command(Page *page, const char *guard)
         const char *value = query_option(&page->query, *name);
         if (value)
             text_format(&text, " %s%s%s", *name, *value ? " " : "",
-                        *value ? quote_word(&page->arena, value) : "");
+                        *value ? shell_quote(&page->arena, value) : "");
     }
-    text_format(&text, " --trace %s", quote_word(&page->arena, guard));
+    text_format(&text, " --trace %s", shell_quote(&page->arena, guard));
     vec_free(&names);
     return text_finish(&text, &page->arena);
 }

@@ -90,28 +90,12 @@ const char *format_member(Arena *arena, const char *submitter, const char *group
 
 const char *quote_string(Arena *arena, const char *string)
 {
-    Text text = {0};
-    text_add_char(&text, '"');
-    for (const char *c = string; *c; c++)
-        text_format(&text, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-    text_add_char(&text, '"');
-    return text_finish(&text, arena);
+    return value_source(value_string(string), arena);
 }
 
-const char *quote_word(Arena *arena, const char *word)
+const char *quote_argument(Arena *arena, const char *name)
 {
-    if (*word && !strpbrk(word, " \t\r\n'\"\\"))
-        return word;
-    Text text = {0};
-    text_add_char(&text, '\'');
-    for (const char *c = word; *c; c++) {
-        if (*c == '\'')
-            text_add(&text, "'\\''");
-        else
-            text_add_char(&text, *c);
-    }
-    text_add_char(&text, '\'');
-    return text_finish(&text, arena);
+    return arena_format(arena, "%s%s", *name == '-' ? "-- " : "", shell_quote(arena, name));
 }
 
 const char *suggest_nearest(Arena *arena, const char *word, const Strings *words)

@@ -23,7 +23,7 @@ const char *format_user(Arena *arena, const char *name);
 const char *format_member(Arena *arena, const char *submitter, const char *group);
 // The string as a ClassAd literal.
 const char *quote_string(Arena *arena, const char *string);
-// The string as one word of a command line.
-const char *quote_word(Arena *arena, const char *word);
+// A name as a command's first argument, which cannot be taken for an option.
+const char *quote_argument(Arena *arena, const char *name);
 // "; did you mean X?" for the nearest of the words, or "" if none is near.
 const char *suggest_nearest(Arena *arena, const char *word, const Strings *words);

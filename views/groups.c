@@ -84,7 +84,7 @@ static const char *users_command(Arena *arena, const Group *group)
     const char *prefix = arena_format(arena, "%s.", group->name);
     const char *where = arena_format(arena, "substr(submitter, 0, %zu) == %s", strlen(prefix),
                                      quote_string(arena, prefix));
-    return arena_format(arena, "users --where %s", quote_word(arena, where));
+    return arena_format(arena, "users --where %s", shell_quote(arena, where));
 }
 
 static const char *command(const Cell *cell, Action action)
@@ -94,7 +94,7 @@ static const char *command(const Cell *cell, Action action)
     if (action == ACTION_OPEN)
         return users_command(arena, group);
     if (action == ACTION_WHY)
-        return arena_format(arena, "why %s", quote_word(arena, group->name));
+        return arena_format(arena, "why %s", quote_argument(arena, group->name));
     if (group->parent == NO_ID)
         return NULL;
     const char *knob =
@@ -169,4 +169,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View groups_view = {"groups", .build = build};
+const View groups_view = {"groups", .build = build, .modest = true};

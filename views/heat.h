@@ -4,3 +4,5 @@
 #include "views/page.h"
 
 void heat_add_map(Page *page, bool by_group);
+// The same figures, a row for each machine.
+void heat_add_table(Page *page);

@@ -219,7 +219,7 @@ static const char *batch_command(const Cell *cell, Action action)
     if (cell->pool->schedds.count > 1)
         text_format(&where, " && schedd == %s", quote_string(arena, schedd_value(cell).string));
     return arena_format(arena, "jobs --flat --where %s",
-                        quote_word(arena, text_finish(&where, arena)));
+                        shell_quote(arena, text_finish(&where, arena)));
 }
 
 static const RowType job_rows = {"job", COLUMNS(job_columns), .record = record,
@@ -318,4 +318,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View jobs_view = {"jobs", .build = build, .fold = fold};
+const View jobs_view = {"jobs", .build = build, .fold = fold, .modest = true};

@@ -1,9 +1,8 @@
 // Who applied what to a real pool, what was predicted, and how it turned out.
-#include "core/source/journal.h"
-
 #include <math.h>
 #include <time.h>
 
+#include "core/source/journal.h"
 #include "core/source/live.h"
 #include "views/views.h"
 
@@ -69,4 +68,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return ok;
 }
 
-const View journal_view = {"journal", .build = build};
+const View journal_view = {"journal", .build = build, .modest = true};

@@ -119,7 +119,7 @@ static const char *command(const Cell *cell, Action action)
     Arena *arena = cell->arena;
     if (action == ACTION_OPEN)
         return arena_format(arena, "jobs --where %s",
-                            quote_word(arena, jobs_condition(arena, row)));
+                            shell_quote(arena, jobs_condition(arena, row)));
     if (row->request)
         return NULL;
     return command_on_knob(
@@ -262,4 +262,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View limits_view = {"limits", .build = build};
+const View limits_view = {"limits", .build = build, .modest = true};

@@ -47,8 +47,9 @@ const char *job_key_id(JobKey key, Arena *arena)
 const char *job_key_word(const Pool *pool, JobKey key, Arena *arena)
 {
     const char *id = job_key_id(key, arena);
-    return pool->schedds.count > 1 ? quote_word(arena, arena_format(arena, "%s#%s", key.schedd, id))
-                                   : id;
+    return pool->schedds.count > 1
+               ? quote_argument(arena, arena_format(arena, "%s#%s", key.schedd, id))
+               : id;
 }
 
 static Id id_at(const Map *ids, uint64_t key)

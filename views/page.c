@@ -1,6 +1,7 @@
 #include "views/page.h"
 
 #include "views/arrange.h"
+#include "views/doubts.h"
 #include "views/needs.h"
 
 Page *page_create(const Query *query, Model *model)
@@ -20,6 +21,7 @@ void page_free(Page *page)
         vec_free(&(*part)->tiles);
     }
     vec_free(&page->parts);
+    vec_free(&page->doubts);
     json_decref(page->document);
     model_release(page->model);
     query_free(&page->query);
@@ -62,25 +64,29 @@ const char *page_string(Page *page, const char *string)
     return string ? arena_string(&page->arena, string) : NULL;
 }
 
-static bool arrange(Page *page, Table *table, Error *error)
+// The query's options are for the page's own table.
+static bool arrange(Page *page, Table *table, Progress *progress, Error *error)
 {
     const Query *query = &page->query;
-    bool asked = table == page->table;
-    return table_sort(table, asked ? query_option(query, "--sort") : NULL, &page->arena, error) &&
-           table_pick_columns(table, asked ? query_option(query, "--columns") : NULL, query->medium,
-                              &page->arena, error);
+    const char *order = table == page->table ? query_option(query, "--sort") : NULL;
+    const char *columns = table == page->table ? query_option(query, "--columns") : NULL;
+    doubt_keys(table, order, &page->arena, &page->doubts);
+    doubt_keys(table, columns, &page->arena, &page->doubts);
+    return table_sort(table, order, progress, &page->arena, error) &&
+           table_pick_columns(table, columns, query->medium, &page->arena, error);
 }
 
 bool page_finish(Page *page, Progress *progress, Error *error)
 {
     const Query *query = &page->query;
+    doubt_condition(page->table, query_option(query, "--where"), &page->arena, &page->doubts);
     if (!table_filter(page->table, query, progress, error))
         return false;
     if (query->view && query->view->fold && !query_is_flat(query))
         query->view->fold(page);
     vec_each(each, &page->parts) {
         Part *part = *each;
-        if (part->kind == PART_TABLE && !arrange(page, &part->table, error))
+        if (part->kind == PART_TABLE && !arrange(page, &part->table, progress, error))
             return false;
         if (part->key && page->document)
             json_object_set_new(page->document, part->key, table_json(&part->table));

@@ -36,6 +36,7 @@ typedef struct {
     bool failed_check;     // it shows a broken guard, or the like: scripts end with status 3
     const char *follow_up; // the command that shows how that came about, or NULL
     size_t first_row;      // where the console's selection starts
+    Strings doubts;        // of names in the query that look misspelt
     Arena arena;
 } Page;
 
@@ -47,6 +48,7 @@ struct View {
     void (*fold)(Page *page);
     bool previews;          // shows the pool with the staged edits; the clock holds meanwhile
     bool follows_selection; // is built again when the selection moves
+    bool modest;            // reads only the attributes that a live pool's projection always has
     bool standalone;        // needs no pool
 };
 

@@ -22,16 +22,16 @@ typedef struct {
     Daemon daemon;
     const Config *config, *edited;
     Strings hosts;
-} Site;
+} Cohort;
 
 typedef struct {
     Page *page;
     const char *pattern;
     bool with_defaults, alone;
-    Vec(Site) sites;
-    Map site_ids, row_of;
+    Vec(Cohort) cohorts;
+    Map cohort_ids, row_of;
     Vec(KnobRow *) rows;
-} Survey;
+} Listing;
 
 static Value daemon_value(const Cell *cell)
 {
@@ -95,29 +95,29 @@ static const char *note(const Cell *cell)
 
 static const RowType knob_rows = {"knob", COLUMNS(columns), .command = command, .note = note};
 
-static void add_host(Survey *survey, Daemon daemon, const char *host, const DaemonPolicy *policy,
+static void add_host(Listing *listing, Daemon daemon, const char *host, const DaemonPolicy *policy,
                      const DaemonPolicy *edited)
 {
     uint64_t key = hash_mix(hash_mix(daemon, (uintptr_t)policy->config), (uintptr_t)edited->config);
-    uint32_t id = map_number(&survey->site_ids, key);
-    if (id == survey->sites.count)
-        vec_push(&survey->sites, (Site){daemon, policy->config, .edited = edited->config});
-    vec_push(&survey->sites.at[id].hosts, host);
+    uint32_t id = map_number(&listing->cohort_ids, key);
+    if (id == listing->cohorts.count)
+        vec_push(&listing->cohorts, (Cohort){daemon, policy->config, .edited = edited->config});
+    vec_push(&listing->cohorts.at[id].hosts, host);
 }
 
-static void find_sites(Survey *survey, const Pool *pool, const Policy *edited)
+static void find_cohorts(Listing *listing, const Pool *pool, const Policy *edited)
 {
     const Policy *policy = pool->policy;
-    add_host(survey, DAEMON_NEGOTIATOR, "negotiator", &policy->negotiator->daemon,
+    add_host(listing, DAEMON_NEGOTIATOR, "negotiator", &policy->negotiator->daemon,
              &edited->negotiator->daemon);
-    if (survey->alone)
+    if (listing->alone)
         return;
     for (Id id = 0; id < policy->schedds.count; id++)
-        add_host(survey, DAEMON_SCHEDD, pool->schedds.at[id].name, &policy->schedds.at[id]->daemon,
+        add_host(listing, DAEMON_SCHEDD, pool->schedds.at[id].name, &policy->schedds.at[id]->daemon,
                  &edited->schedds.at[id]->daemon);
     for (Id id = 0; id < policy->startds.count; id++)
-        add_host(survey, DAEMON_STARTD, pool->machines.at[id].name, &policy->startds.at[id]->daemon,
-                 &edited->startds.at[id]->daemon);
+        add_host(listing, DAEMON_STARTD, pool->machines.at[id].name,
+                 &policy->startds.at[id]->daemon, &edited->startds.at[id]->daemon);
 }
 
 static const char *place(Arena *arena, const Macro *macro, bool brief)
@@ -135,17 +135,17 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return hash_mix(hash, text ? hash_string(text) : 0);
 }
 
-static KnobRow describe_knob(Survey *survey, const Site *site, const char *name)
+static KnobRow describe_knob(Listing *listing, const Cohort *cohort, const char *name)
 {
-    Page *page = survey->page;
-    Daemon daemon = survey->alone ? DAEMON_NONE : site->daemon;
-    const Macro *macro = config_find(site->config, daemon, name);
-    const Macro *edited = config_find(site->edited, daemon, name);
+    Page *page = listing->page;
+    Daemon daemon = listing->alone ? DAEMON_NONE : cohort->daemon;
+    const Macro *macro = config_find(cohort->config, daemon, name);
+    const Macro *edited = config_find(cohort->edited, daemon, name);
     const Knob *knob = knob_find(name);
     KnobRow row = {
-        .daemon = site->daemon,
+        .daemon = cohort->daemon,
         .name = page_string(page, name),
-        .value = macro ? config_expand(site->config, daemon, macro->raw, &page->arena) : NULL,
+        .value = macro ? config_expand(cohort->config, daemon, macro->raw, &page->arena) : NULL,
         .raw = macro ? page_string(page, macro->raw) : NULL,
         .source = place(&page->arena, macro, false),
         .origin = place(&page->arena, macro, true),
@@ -159,42 +159,42 @@ static KnobRow describe_knob(Survey *survey, const Site *site, const char *name)
     return row;
 }
 
-static void add_knob(Survey *survey, const Site *site, const char *name, Map *seen)
+static void add_knob(Listing *listing, const Cohort *cohort, const char *name, Map *seen)
 {
     uint64_t key = hash_nocase(name, strlen(name));
     bool is_new;
     map_insert(seen, key, &is_new);
-    if (!is_new || (survey->pattern && fnmatch(survey->pattern, name, FNM_CASEFOLD) != 0))
+    if (!is_new || (listing->pattern && fnmatch(listing->pattern, name, FNM_CASEFOLD) != 0))
         return;
-    KnobRow row = describe_knob(survey, site, name);
+    KnobRow row = describe_knob(listing, cohort, name);
     key =
         hash_text(hash_text(hash_text(hash_mix(key, row.daemon), row.raw), row.value), row.staged);
-    MapEntry *entry = map_insert(&survey->row_of, key, NULL);
+    MapEntry *entry = map_insert(&listing->row_of, key, NULL);
     if (!entry->pointer) {
-        entry->pointer = page_keep(survey->page, &row);
-        vec_push(&survey->rows, (KnobRow *)entry->pointer);
+        entry->pointer = page_keep(listing->page, &row);
+        vec_push(&listing->rows, (KnobRow *)entry->pointer);
     }
     KnobRow *shared = entry->pointer;
     if (hash_text(0, shared->source) != hash_text(0, row.source))
         shared->origin = "several files";
-    vec_each(host, &site->hosts)
+    vec_each(host, &cohort->hosts)
         vec_push(&shared->hosts, *host);
 }
 
-static void add_site(Survey *survey, const Site *site)
+static void add_cohort(Listing *listing, const Cohort *cohort)
 {
     Map seen = {0};
     Macros macros = {0};
-    config_macros(site->config, &macros);
-    if (site->edited != site->config)
-        config_macros(site->edited, &macros);
+    config_macros(cohort->config, &macros);
+    if (cohort->edited != cohort->config)
+        config_macros(cohort->edited, &macros);
     vec_each(macro, &macros)
-        add_knob(survey, site, (*macro)->name, &seen);
+        add_knob(listing, cohort, (*macro)->name, &seen);
     size_t count;
     const Knob *knobs = knob_table(&count);
-    for (size_t i = 0; i < count && survey->with_defaults; i++)
-        if (!strchr(knobs[i].name, '*') && (survey->alone || knobs[i].readers & site->daemon))
-            add_knob(survey, site, knobs[i].name, &seen);
+    for (size_t i = 0; i < count && listing->with_defaults; i++)
+        if (!strchr(knobs[i].name, '*') && (listing->alone || knobs[i].readers & cohort->daemon))
+            add_knob(listing, cohort, knobs[i].name, &seen);
     vec_free(&macros);
     map_free(&seen);
 }
@@ -255,30 +255,31 @@ static bool build(Page *page, Desk *desk, Error *error)
 {
     const Pool *pool = page->model->pool;
     Table *table = &page_table(page, &knob_rows)->table;
-    Survey survey = {page, query_argument(&page->query, 0),
-                     .alone = desk->session->source.kind == SOURCE_CONFIG};
-    survey.with_defaults =
-        page->query.view == &policy_view || (survey.pattern && !strchr(survey.pattern, '*'));
-    find_sites(&survey, pool, desk_edited_pool(desk)->policy);
-    vec_each(site, &survey.sites) {
-        add_site(&survey, site);
-        vec_free(&site->hosts);
+    Listing listing = {page, query_argument(&page->query, 0),
+                       .alone = desk->session->source.kind == SOURCE_CONFIG};
+    listing.with_defaults =
+        page->query.view == &policy_view || (listing.pattern && !strchr(listing.pattern, '*'));
+    find_cohorts(&listing, pool, desk_edited_pool(desk)->policy);
+    vec_each(cohort, &listing.cohorts) {
+        add_cohort(&listing, cohort);
+        vec_free(&cohort->hosts);
     }
-    vec_sort(&survey.rows, compare_knobs);
-    vec_each(each, &survey.rows) {
+    vec_sort(&listing.rows, compare_knobs);
+    vec_each(each, &listing.rows) {
         KnobRow *row = *each;
         name_hosts(row, pool, &page->arena);
         table_add(table,
                   (Row){.key = hash_text(hash_string(row->name), row->hosts.at[0]), .data = row});
         vec_free(&row->hosts);
     }
-    vec_free(&survey.rows);
-    vec_free(&survey.sites);
-    map_free(&survey.site_ids);
-    map_free(&survey.row_of);
+    vec_free(&listing.rows);
+    vec_free(&listing.cohorts);
+    map_free(&listing.cohort_ids);
+    map_free(&listing.row_of);
     table->empty = "The config sets nothing.";
-    return table->rows.count || !survey.pattern || no_such_knob(page, desk, survey.pattern, error);
+    return table->rows.count || !listing.pattern ||
+           no_such_knob(page, desk, listing.pattern, error);
 }
 
-const View policy_view = {"policy", .build = build};
-const View config_view = {"config", .build = build};
+const View policy_view = {"policy", .build = build, .modest = true};
+const View config_view = {"config", .build = build, .modest = true};

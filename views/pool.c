@@ -7,6 +7,7 @@
 #include "views/format.h"
 #include "views/heat.h"
 #include "views/resources.h"
+#include "views/samples.h"
 #include "views/views.h"
 
 enum { TEXT_EVENTS = 10 };
@@ -154,68 +155,30 @@ static void add_meters(Page *page)
                       (Row){.key = hash_string(meter->name), .data = page_keep(page, meter)});
 }
 
-typedef struct {
-    const char *name, *latest;
-    double *values, scale;
-    size_t count;
-    Role role;
-} Series;
-
-static void show_series(const Cell *cell, Line *line)
+static void add_overview(Page *page, const Desk *desk)
 {
-    const Series *series = cell->data;
-    chart_sparkline(line, cell->width, series->scale, series->values, series->count, series->role);
-}
-
-static const Column series_columns[] = {
-    {"name", "", ESSENTIAL, FORMAT_TEXT, FIELD(Series, name), .role = ROLE_TITLE},
-    {"history", "", ESSENTIAL, FORMAT_CHART, .show = show_series},
-    {"latest", "", USEFUL, FORMAT_TEXT, FIELD(Series, latest), .role = ROLE_MUTED, .snug = 30},
-};
-
-static const RowType series_rows = {"series", COLUMNS(series_columns)};
-
-static void add_history(Page *page, const Session *session)
-{
-    size_t count = session->samples.count;
-    Part *part = page_table(page, &series_rows);
-    Table *table = &part->table;
-    part->whole = true;
-    Series all[] = {
-        {"use", .role = ROLE_USED}, {"starts", .role = ROLE_GOOD}, {"evicts", .role = ROLE_BAD}};
-    table->untitled = true;
-    for (size_t which = 0; count && which < COUNT_OF(all); which++) {
-        Series *series = &all[which];
-        series->values = arena_new(&page->arena, double, series->count = count);
-        for (size_t i = 0; i < count; i++) {
-            const Sample *sample = &session->samples.at[i];
-            double values[] = {100 * sample->cores_in_use / fmax(1, sample->cores),
-                               (double)sample->starts, (double)sample->evictions};
-            series->values[i] = values[which];
-            series->scale = which ? fmax(series->scale, values[which]) : 100;
-        }
-        series->latest =
-            which ? arena_format(&page->arena, "%.0f last %s, peak %.0f", series->values[count - 1],
-                                 session->live ? "refresh" : "cycle", series->scale)
-                  : arena_format(&page->arena, "%.0f%% of cores", series->values[count - 1]);
-        table_add(table, (Row){.key = which, .data = page_keep(page, series)});
-    }
-}
-
-static bool build(Page *page, Desk *desk, Error *error)
-{
-    (void)error;
     const char *heat = query_option(&page->query, "--heat");
     bool in_console = page->query.medium == MEDIUM_CONSOLE;
     add_meters(page);
-    add_history(page, desk->session);
+    samples_add_sparklines(page, desk->session);
     heat_add_map(page, heat ? !strcmp(heat, "group")
                             : page->model->pool->policy->negotiator->group_count > 1);
     Part *events = events_add_recent(page, desk->session,
                                      in_console ? SESSION_RECENT_EVENTS : TEXT_EVENTS, false);
     if (in_console)
         page->table = &events->table;
+}
+
+static bool build(Page *page, Desk *desk, Error *error)
+{
+    (void)error;
+    if (query_option(&page->query, "--history"))
+        samples_add_table(page, desk->session);
+    else if (query_option(&page->query, "--machines"))
+        heat_add_table(page);
+    else
+        add_overview(page, desk);
     return true;
 }
 
-const View pool_view = {"pool", .build = build};
+const View pool_view = {"pool", .build = build, .modest = true};

@@ -90,4 +90,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View score_view = {"score", .build = build};
+const View score_view = {"score", .build = build, .modest = true};

@@ -267,7 +267,7 @@ static const Record *record(const Cell *cell)
 
 static const char *command(const Cell *cell, Action action)
 {
-    const char *name = name_value(cell).string, *word = quote_word(cell->arena, name);
+    const char *name = name_value(cell).string, *word = quote_argument(cell->arena, name);
     if (action == ACTION_OPEN && cell->row->heading)
         return command_where(cell->arena, "jobs --flat", "machine", name);
     if (action == ACTION_OPEN || action == ACTION_AD)
@@ -307,4 +307,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View slots_view = {"slots", .build = build};
+const View slots_view = {"slots", .build = build, .modest = true};

@@ -75,12 +75,17 @@ typedef struct {
     size_t index, row;
 } Walk;
 
+static void add_stop(Page *page, const Walk *walk, Engine *engine)
+{
+    const Stop *stop = stop_take(engine, &walk->trace->at[walk->index], false, walk->cell.arena);
+    stop_show(page, walk->trace, walk->index, stop);
+}
+
 static void add_stop_json(Walk *walk, Engine *engine)
 {
     Page *stop = page_create(&(Query){.medium = MEDIUM_JSON}, NULL);
-    cell_seek(&walk->cell, walk->row);
     stop->document = table_row_json(&walk->cell);
-    stop_describe(stop, walk->trace, walk->index, engine, false);
+    add_stop(stop, walk, engine);
     page_finish(stop, NULL, NULL);
     json_array_append(walk->page->document, stop->document);
     page_free(stop);
@@ -92,10 +97,11 @@ static void visit(void *context, const Event *event, Engine *engine)
     Walk *walk = context;
     const Table *table = walk->page->table;
     if (walk->row < table->rows.count && table->rows.at[walk->row].key == walk->index + 1) {
+        cell_seek(&walk->cell, walk->row);
         if (walk->page->document)
             add_stop_json(walk, engine);
         else
-            stop_describe(walk->page, walk->trace, walk->index, engine, false);
+            add_stop(walk->page, walk, engine);
         walk->row++;
     }
     walk->index++;
@@ -111,7 +117,7 @@ static bool add_every_stop(Page *page, Desk *desk, Error *error)
         return false;
     if (query->medium == MEDIUM_JSON)
         page->document = json_array();
-    Walk walk = {page, &desk->trace, .cell = cell_open(page->table)};
+    Walk walk = {page, &desk->debugger.trace, .cell = cell_open(page->table)};
     bool walked = trace_walk(desk->session->pool, &desk->session->staged, query_cycles(query),
                              desk->progress, visit, &walk, error);
     cell_close(&walk.cell);
@@ -121,7 +127,8 @@ static bool add_every_stop(Page *page, Desk *desk, Error *error)
 static bool build(Page *page, Desk *desk, Error *error)
 {
     const Query *query = &page->query;
-    const Events *trace = desk_trace(desk, query_cycles(query), error);
+    const Events *trace =
+        desk_trace(desk, query_cycles(query), query->medium == MEDIUM_CONSOLE, error);
     if (!trace)
         return false;
     page_table(page, &decision_rows)->table.empty = "No decision is of that kind.";
@@ -133,7 +140,11 @@ static bool build(Page *page, Desk *desk, Error *error)
         return true;
     uint64_t number =
         query->focus && query->focus <= trace->count ? query->focus : page->table->rows.at[0].key;
-    return stop_visit(page, desk, number - 1, false, error);
+    const Stop *stop =
+        debugger_stop(&desk->debugger, desk->session, number - 1, desk->progress, error);
+    if (stop)
+        stop_show(page, trace, number - 1, stop);
+    return stop != NULL;
 }
 
 const View step_view = {"step", .build = build, .previews = true, .follows_selection = true};

@@ -4,10 +4,9 @@
 #include <math.h>
 
 #include "core/base/hash.h"
-#include "core/plan/trace.h"
+#include "core/sched/inspect.h"
 #include "views/events.h"
 #include "views/format.h"
-#include "views/views.h"
 
 enum { CANDIDATES_LISTED = 50 };
 
@@ -24,6 +23,15 @@ typedef struct {
     GroupFigures figures;
     bool current;
 } AllocationRow;
+
+typedef Vec(SlotRow) SlotRows;
+typedef Vec(AllocationRow) AllocationRows;
+
+struct Stop {
+    SlotRows slots, rejections;
+    AllocationRows allocation;
+    bool each_slot;
+};
 
 static void show_slot(const Cell *cell, Line *line)
 {
@@ -89,7 +97,7 @@ static const Column allocation_columns[] = {
 
 static const char *slot_command(const Cell *cell, Action action)
 {
-    const char *slot = quote_word(cell->arena, ((const SlotRow *)cell->data)->slot);
+    const char *slot = quote_argument(cell->arena, ((const SlotRow *)cell->data)->slot);
     return action == ACTION_OPEN || action == ACTION_AD ? arena_format(cell->arena, "ad %s", slot)
                                                         : NULL;
 }
@@ -111,96 +119,118 @@ static double rank_or_nan(double rank)
     return rank <= -FLT_MAX ? NAN : rank;
 }
 
-static void add_candidates(Page *page, Table *table, const Event *event, const Inspection *seen,
-                           size_t most)
+static void take_candidates(const Event *event, const Inspection *seen, size_t most, SlotRows *rows,
+                            Arena *arena)
 {
     for (size_t i = 0; i < seen->candidates.count && i < most; i++) {
         const RankedSlot *ranked = &seen->candidates.at[i];
-        SlotRow row = {
-            .slot = slot_key_name(ranked->slot, &page->arena),
-            .preempts = ranked->preempts ? cause_name(ranked->preempts) : NULL,
-            .place = (double)i + 1,
-            .pre_job_rank = rank_or_nan(ranked->pre_job_rank),
-            .job_rank = rank_or_nan(ranked->job_rank),
-            .post_job_rank = rank_or_nan(ranked->post_job_rank),
-            .preemption_rank = rank_or_nan(ranked->preemption_rank),
-            .chosen = ranked->slot.top_name == event->slot.top_name &&
-                      ranked->slot.child_number == event->slot.child_number,
-        };
-        table_add(table, (Row){.key = hash_string(row.slot), .data = page_keep(page, &row)});
+        vec_push(rows, (SlotRow){
+                           .slot = slot_key_name(ranked->slot, arena),
+                           .preempts = ranked->preempts ? cause_name(ranked->preempts) : NULL,
+                           .place = (double)i + 1,
+                           .pre_job_rank = rank_or_nan(ranked->pre_job_rank),
+                           .job_rank = rank_or_nan(ranked->job_rank),
+                           .post_job_rank = rank_or_nan(ranked->post_job_rank),
+                           .preemption_rank = rank_or_nan(ranked->preemption_rank),
+                           .chosen = ranked->slot.top_name == event->slot.top_name &&
+                                     ranked->slot.child_number == event->slot.child_number,
+                       });
     }
 }
 
-static SlotRow rejected_row(Page *page, const RejectedSlot *rejected)
+static SlotRow rejected_row(const RejectedSlot *rejected, Arena *arena)
 {
-    SlotRow row = {slot_key_name(rejected->slot, &page->arena),
-                   .reason = block_text(rejected->block)};
+    SlotRow row = {slot_key_name(rejected->slot, arena), .reason = block_text(rejected->block)};
     row.place = row.pre_job_rank = row.job_rank = row.post_job_rank = row.preemption_rank = NAN;
     if (rejected->clause) {
         Text clause = {0};
         expr_unparse(rejected->clause, &clause);
-        row.clause = text_finish(&clause, &page->arena);
+        row.clause = text_finish(&clause, arena);
     }
     return row;
 }
 
 static int compare_rejections(const void *left, const void *right)
 {
-    const SlotRow *a = ((const Row *)left)->data, *b = ((const Row *)right)->data;
+    const SlotRow *a = left, *b = right;
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->slot, b->slot);
 }
 
-static void add_rejections(Page *page, const Inspection *seen)
+static void take_rejections(const Inspection *seen, SlotRows *rows, Arena *arena)
 {
-    Part *part = page_table(page, &rejection_rows);
-    Map rows = {0};
-    part->key = "rejected";
+    Map places = {0};
     vec_each(rejected, &seen->rejected) {
-        uint64_t key =
-            hash_mix(rejected->block, rejected->clause ? expr_hash(rejected->clause) : 0);
-        MapEntry *entry = map_insert(&rows, key, NULL);
-        if (!entry->pointer) {
-            SlotRow row = rejected_row(page, rejected);
-            entry->pointer = page_keep(page, &row);
-            table_add(&part->table, (Row){.key = key, .data = entry->pointer});
-        }
-        ((SlotRow *)entry->pointer)->count++;
+        uint64_t clause = rejected->clause ? expr_hash(rejected->clause) : 0;
+        size_t place = map_number(&places, hash_mix(rejected->block, clause));
+        if (place >= rows->count)
+            vec_push(rows, rejected_row(rejected, arena));
+        rows->at[place].count++;
     }
-    vec_sort(&part->table.rows, compare_rejections);
-    map_free(&rows);
-}
-
-static void add_slots(Page *page, const Event *event, const Inspection *seen, bool each_slot)
-{
-    Part *part = page_table(page, &slot_rows);
-    part->key = each_slot ? "slots" : "candidates";
-    add_candidates(page, &part->table, event, seen, each_slot ? SIZE_MAX : CANDIDATES_LISTED);
-    if (!each_slot) {
-        add_rejections(page, seen);
-        return;
-    }
-    page->table = &part->table;
-    part->table.empty = "Slots are weighed only at a match or a rejection.";
-    vec_each(rejected, &seen->rejected) {
-        SlotRow row = rejected_row(page, rejected);
-        table_add(&part->table, (Row){.key = hash_string(row.slot), .data = page_keep(page, &row)});
-    }
+    vec_sort(rows, compare_rejections);
+    map_free(&places);
 }
 
 // The group whose turn it is comes first, since a small screen shows only a few.
-static void add_allocation(Page *page, const Event *event, const Inspection *seen,
-                           const NegotiatorPolicy *negotiator)
+static void take_allocation(const Event *event, const Inspection *seen,
+                            const NegotiatorPolicy *negotiator, AllocationRows *rows)
 {
-    Part *part = page_table(page, &allocation_rows);
-    part->key = "allocation";
     for (int current = 1; current >= 0 && seen->groups.count > 1; current--) {
         for (size_t id = 0; id < seen->groups.count; id++) {
             AllocationRow row = {negotiator->groups[id].name, seen->groups.at[id], current};
             bool wanted = row.figures.quota > 0 || row.figures.demand > 0;
             if (wanted && current == (event->group && !strcmp(event->group, row.name)))
-                table_add(&part->table, (Row){.key = id, .data = page_keep(page, &row)});
+                vec_push(rows, row);
         }
     }
+}
+
+// Frees `rows`, and gives their copy.
+static void *move_to_arena(void *rows, size_t count, size_t size, Arena *arena)
+{
+    void *copy = arena_copy(arena, rows, count, size);
+    free(rows);
+    return copy;
+}
+
+#define SETTLE(rows, arena) \
+    ((rows).at = move_to_arena((rows).at, (rows).count, sizeof *(rows).at, arena))
+
+const Stop *stop_take(Engine *engine, const Event *event, bool each_slot, Arena *arena)
+{
+    Stop stop = {.each_slot = each_slot};
+    Inspection seen = engine_inspect(engine, event);
+    take_candidates(event, &seen, each_slot ? SIZE_MAX : CANDIDATES_LISTED, &stop.slots, arena);
+    for (size_t i = 0; each_slot && i < seen.rejected.count; i++)
+        vec_push(&stop.slots, rejected_row(&seen.rejected.at[i], arena));
+    if (!each_slot)
+        take_rejections(&seen, &stop.rejections, arena);
+    take_allocation(event, &seen, engine_pool(engine)->policy->negotiator, &stop.allocation);
+    inspection_free(&seen);
+    SETTLE(stop.slots, arena);
+    SETTLE(stop.rejections, arena);
+    SETTLE(stop.allocation, arena);
+    return arena_copy(arena, &stop, 1, sizeof stop);
+}
+
+static Table *add_slots(Page *page, const RowType *type, const char *key, const SlotRows *rows)
+{
+    Part *part = page_table(page, type);
+    part->key = key;
+    vec_each(row, rows) {
+        SlotRow *copy = page_keep(page, row);
+        copy->slot = page_string(page, row->slot);
+        copy->clause = page_string(page, row->clause);
+        table_add(&part->table, (Row){.key = hash_string(row->slot), .data = copy});
+    }
+    return &part->table;
+}
+
+static void add_allocation(Page *page, const AllocationRows *rows)
+{
+    Part *part = page_table(page, &allocation_rows);
+    part->key = "allocation";
+    vec_each(row, rows)
+        table_add(&part->table, (Row){.key = hash_string(row->name), .data = page_keep(page, row)});
 }
 
 // The submitter's turn that a match or a rejection is part of, or NULL.
@@ -232,7 +262,7 @@ static void add_share(Page *page, const Event *event, const Event *turn)
                                       event->limit, "spin", turn->round));
 }
 
-void stop_describe(Page *page, const Events *trace, size_t index, Engine *engine, bool each_slot)
+void stop_show(Page *page, const Events *trace, size_t index, const Stop *stop)
 {
     const Event *event = &trace->at[index], *turn = turn_of(trace, index);
 
@@ -241,45 +271,12 @@ void stop_describe(Page *page, const Events *trace, size_t index, Engine *engine
     line_add(title, ROLE_TEXT, events_sentence(event, &page->arena));
     if (turn)
         add_share(page, event, turn);
-    Inspection seen = engine_inspect(engine, event);
-    add_slots(page, event, &seen, each_slot);
-    add_allocation(page, event, &seen, engine_pool(engine)->policy->negotiator);
-    inspection_free(&seen);
+    if (stop->each_slot) {
+        page->table = add_slots(page, &slot_rows, "slots", &stop->slots);
+        page->table->empty = "Slots are weighed only at a match or a rejection.";
+    } else {
+        add_slots(page, &slot_rows, "candidates", &stop->slots);
+        add_slots(page, &rejection_rows, "rejected", &stop->rejections);
+    }
+    add_allocation(page, &stop->allocation);
 }
-
-typedef struct {
-    Page *page;
-    const Events *trace;
-    size_t index;
-    bool each_slot;
-} Visit;
-
-static void describe(void *context, const Event *event, Engine *engine)
-{
-    (void)event;
-    const Visit *visit = context;
-    stop_describe(visit->page, visit->trace, visit->index, engine, visit->each_slot);
-}
-
-bool stop_visit(Page *page, const Desk *desk, size_t index, bool each_slot, Error *error)
-{
-    Visit visit = {page, &desk->trace, index, each_slot};
-    return trace_visit(desk->session->pool, &desk->session->staged, index, describe, &visit, error);
-}
-
-static bool build(Page *page, Desk *desk, Error *error)
-{
-    const Events *trace = desk_trace(desk, query_cycles(&page->query), error);
-    size_t number = strtoul(query_argument(&page->query, 0), NULL, 10);
-    if (!trace)
-        return false;
-    if (number > trace->count)
-        return fail(error, "the plan has only %s",
-                    format_count(&page->arena, trace->count, "decision"));
-    if (page->query.medium == MEDIUM_JSON)
-        page->document = json_pack("{sI ss}", "number", (json_int_t)number, "kind",
-                                   event_kind_name(trace->at[number - 1].kind));
-    return stop_visit(page, desk, number - 1, true, error);
-}
-
-const View decision_view = {"decision", .build = build, .previews = true};

@@ -68,7 +68,7 @@ static const char *command(const Cell *cell, Action action)
     if (action != ACTION_OPEN && action != ACTION_EDIT)
         return NULL;
     return arena_format(cell->arena, "set %s%s%s%s = %s", context->target ? "--on " : "",
-                        context->target ? quote_word(cell->arena, context->target) : "",
+                        context->target ? shell_quote(cell->arena, context->target) : "",
                         context->target ? " " : "", context->knob,
                         ((const SweepPoint *)cell->data)->value);
 }

@@ -27,6 +27,12 @@ const Column *row_type_column(const RowType *type, const char *key)
     return NULL;
 }
 
+void row_type_keys(const RowType *type, Strings *keys)
+{
+    for (size_t i = 0; i < type->column_count; i++)
+        vec_push(keys, type->columns[i].key);
+}
+
 Cell cell_open(const Table *table)
 {
     Eval *eval = mem_zeroed(1, sizeof *eval);
@@ -202,17 +208,17 @@ void show_change(Line *line, const char *before, const char *after)
 const char *command_where(Arena *arena, const char *view, const char *key, const char *value)
 {
     const char *where = arena_format(arena, "%s == %s", key, quote_string(arena, value));
-    return arena_format(arena, "%s --where %s", view, quote_word(arena, where));
+    return arena_format(arena, "%s --where %s", view, shell_quote(arena, where));
 }
 
 const char *command_on_knob(Arena *arena, Action action, const char *target, const char *knob,
                             const char *raw)
 {
-    const char *on = quote_word(arena, target);
+    const char *on = shell_quote(arena, target);
     if (action == ACTION_EDIT)
         return arena_format(arena, "set --on %s %s = %s", on, knob, raw);
     if (action != ACTION_RAISE && action != ACTION_LOWER)
         return NULL;
-    return arena_format(arena, "nudge --on %s %s %s", on, quote_word(arena, knob),
+    return arena_format(arena, "nudge --on %s %s %s", on, shell_quote(arena, knob),
                         action == ACTION_RAISE ? "up" : "down");
 }

@@ -130,6 +130,7 @@ uint32_t table_add(Table *table, Row row);
 void table_free(Table *table);
 // NULL if the type has no such key, in any letter case.
 const Column *row_type_column(const RowType *type, const char *key);
+void row_type_keys(const RowType *type, Strings *keys);
 // The rows as an array of objects, or one of them.
 json_t *table_json(const Table *table);
 json_t *table_row_json(Cell *cell);

@@ -54,7 +54,7 @@ static const Column columns[] = {
 static const char *command(const Cell *cell, Action action)
 {
     const UserRow *row = cell->data;
-    const char *word = quote_word(cell->arena, row->account.name);
+    const char *word = quote_argument(cell->arena, row->account.name);
     switch (action) {
     case ACTION_OPEN:
         return command_where(cell->arena, "jobs", "submitter", row->account.name);
@@ -110,4 +110,4 @@ static bool build(Page *page, Desk *desk, Error *error)
     return true;
 }
 
-const View users_view = {"users", .build = build};
+const View users_view = {"users", .build = build, .modest = true};

@@ -50,7 +50,7 @@ void vocabulary_knobs(const Pool *pool, Arena *arena, Strings *knobs)
     }
 }
 
-static void add_attributes(const Pool *pool, Strings *names)
+void vocabulary_attributes(const Pool *pool, Strings *names)
 {
     Eval eval = pool_eval(pool);
     Attributes attributes = {0};
@@ -86,7 +86,7 @@ Vocabulary vocabulary_of(const Pool *pool)
         vec_push(&vocabulary.users, account->name);
     vec_each(machine, &pool->machines)
         vec_push(&vocabulary.machines, machine->name);
-    add_attributes(pool, &vocabulary.attributes);
+    vocabulary_attributes(pool, &vocabulary.attributes);
     return vocabulary;
 }
 

@@ -13,5 +13,7 @@ Vocabulary vocabulary_of(const Pool *pool);
 void vocabulary_free(Vocabulary *vocabulary);
 // Appends the knobs that are known or set, with those of each group.
 void vocabulary_knobs(const Pool *pool, Arena *arena, Strings *knobs);
+// Appends the attributes of a sample of the slots and jobs.
+void vocabulary_attributes(const Pool *pool, Strings *names);
 // A sentence that suggests another knob, if the name looks misspelt; else NULL.
 const char *vocabulary_doubt_knob(const Pool *pool, const char *name, Arena *arena);

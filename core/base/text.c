@@ -189,3 +189,21 @@ bool is_identifier_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
 }
+
+const char *shell_quote(Arena *arena, const char *word)
+{
+    const char *c = word;
+    while (is_identifier_char(*c) || (*c && strchr("-.@:/+", *c)))
+        c++;
+    if (*word && !*c)
+        return word;
+    Text text = {0};
+    text_add_char(&text, '\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            text_add(&text, "'\\'");
+        text_add_char(&text, *word);
+    }
+    text_add_char(&text, '\'');
+    return text_finish(&text, arena);
+}

@@ -46,6 +46,8 @@ int string_order_nocase(const void *a, const void *b);
 const char *path_base(const char *path);
 // Levenshtein's, without regard to letter case.
 size_t string_distance(const char *a, const char *b);
+// The string as one word for a shell; it is itself if it needs no quotes.
+const char *shell_quote(Arena *arena, const char *word);
 // "1 job", "6 jobs"
 const char *format_count(Arena *arena, size_t count, const char *noun);
 // A letter, a digit or an underscore.

@@ -180,8 +180,9 @@ static void stage_map(Reader *reader, Policy *policy, const Edit *edit)
     const SiteFile *old = policy_find_file(policy, edit->name);
     Change change = {.name = path_base(edit->name), .where = "map file"};
     if (old)
-        change.before = arena_format(&reader->arena, "%zu lines", count_lines(old->text));
-    change.after = arena_format(&reader->arena, "%zu lines%s", count_lines(edit->text),
+        change.before = format_count(&reader->arena, count_lines(old->text), "line");
+    change.after = arena_format(&reader->arena, "%s%s",
+                                format_count(&reader->arena, count_lines(edit->text), "line"),
                                 old && strcmp(old->text, edit->text) == 0 ? ", the same" : "");
     changes_add(reader->editor->changes, &change);
     policy_set_file(policy, edit->name, edit->text);

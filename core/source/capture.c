@@ -3,6 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/file_write.h"
 #include "core/base/hash.h"
+#include "core/classad/lexer.h"
 #include "core/classad/value_json.h"
 #include "core/source/aliases.h"
 #include "core/source/history.h"
@@ -60,16 +61,16 @@ static bool leaves_out(Capture *capture, Name name)
     return verdict->number;
 }
 
-// A name that only JSON or new-style ads can hold has no place in the long form.
+// A name or a line break that only JSON or new-style ads can hold has no place in the long form.
 static void write_attribute(Capture *capture, const Attribute *attribute, Text *value, FILE *out)
 {
     const char *name = name_text(attribute->name);
-    if (name[strcspn(name, WHITE_SPACE "='\"#")]) {
+    text_truncate(value, 0);
+    value_unparse(attribute->value, value);
+    if (name[name_length(name)] || strchr(text_string(value), '\n')) {
         ids_add_once(&capture->left_out, attribute->name);
         return;
     }
-    text_truncate(value, 0);
-    value_unparse(attribute->value, value);
     fprintf(out, "%s = %s\n", name, aliases_apply(capture->aliases, text_string(value), IN_AD));
 }
 

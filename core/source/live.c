@@ -89,14 +89,18 @@ static void adopt(Session *session, Refresh *refresh)
     const Score *score = scoreboard_observe(&live->scoreboard, session->pool, refresh->began);
     if (score && score->apply)
         live_record_score(session, score);
-    if (refresh->prediction && !live->scoreboard.open) {
-        scoreboard_open(&live->scoreboard, refresh->prediction);
-        refresh->prediction = NULL;
-    }
     session_sample(session);
     if (before)
         note_events(session, before);
     session_pool_changed(session);
+}
+
+static void take_prediction(Live *live, Refresh *refresh)
+{
+    if (!refresh->prediction || live->scoreboard.open)
+        return;
+    scoreboard_open(&live->scoreboard, refresh->prediction);
+    refresh->prediction = NULL;
 }
 
 static bool conclude(Session *session, Refresh *refresh)
@@ -131,7 +135,9 @@ static bool refresh_now(Session *session, Refresh refresh, Error *error)
     refresh_run(&refresh);
     bool cancelled = refresh.error.cause && progress_cancelled(refresh.gather.progress);
     bool ok = !cancelled && conclude(session, &refresh);
-    if (!ok)
+    if (ok)
+        take_prediction(session->live, &refresh);
+    else
         error_copy(error, &refresh.error);
     refresh_clear(&refresh);
     return ok;
@@ -170,17 +176,24 @@ bool live_poll(Session *session)
         usual.predicts = !live->scoreboard.open;
         refresh_start(live->background = mem_copy(&usual, 1, sizeof usual));
     }
-    if (!refresh || !refresh->over)
+    if (!refresh)
         return false;
-    conclude(session, refresh);
-    stop_background(live);
-    return true;
+    // The new ads show at once, while the prediction is still being planned.
+    bool over = refresh->over, is_new = refresh->is_read && !refresh->concluded;
+    if (is_new)
+        conclude(session, refresh);
+    refresh->concluded |= is_new;
+    if (over) {
+        take_prediction(live, refresh);
+        stop_background(live);
+    }
+    return is_new;
 }
 
 // A refresh that is under way may have asked for less than is now needed.
 static void drop_projecting(Live *live)
 {
-    if (live->background && live->background->earlier_pool)
+    if (live->background && live->background->earlier_pool && !live->background->concluded)
         stop_background(live);
 }
 

@@ -6,7 +6,8 @@
 
 enum { LONGEST_LIST = 100000 }; // Linux takes 128 KiB in one argument
 
-void names_in_text(const char *text, Ids *names)
+// Adds every word of `text` that could be an attribute's name, inside strings too.
+static void names_in_text(const char *text, Ids *names)
 {
     for (const char *at = text; *at;) {
         size_t length = 0;

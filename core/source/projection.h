@@ -4,8 +4,6 @@
 #include "core/source/survey.h"
 
 // Adds every word of `text` that could be an attribute's name, inside strings too.
-void names_in_text(const char *text, Ids *names);
-// The same, to a set.
 void projection_add_text(Map *wanted, const char *text);
 // Adds what the daemons' config and the expressions in the ads may read. False if some of them
 // read attributes that only evaluation reveals.

@@ -31,13 +31,15 @@ void refresh_run(Refresh *refresh)
     refresh->began = time(NULL);
     bool ok = read_pool(refresh);
     refresh->took = time(NULL) - refresh->began;
-    if (!ok || !refresh->predicts)
+    Pool *pool = ok && refresh->predicts ? pool_fork(refresh->sighting.pool) : NULL;
+    refresh->is_read = true;
+    if (!pool)
         return;
-    const Pool *pool = refresh->sighting.pool;
     Plan *plan =
         plan_create(pool, &(Edits){0}, PLAN_DEFAULT_CYCLES, refresh->gather.progress, NULL);
     refresh->prediction = plan ? prediction_create(pool, plan, 0, refresh->began) : NULL;
     plan_free(plan);
+    pool_free(pool);
 }
 
 static void *run_in_background(void *context)
@@ -55,6 +57,7 @@ void refresh_start(Refresh *refresh)
     if (problem) {
         error_set(&refresh->error, "cannot start a thread: %s", strerror(problem));
         refresh->gather.progress = NULL;
+        refresh->is_read = true;
         refresh->over = true;
     }
 }

@@ -7,7 +7,7 @@
 #include "core/source/score.h"
 
 typedef struct {
-    // Set by the caller. What they point to must not change until the refresh is over.
+    // Set by the caller. What they point to must not change until the pool is read.
     Gather gather;            // less its projection
     const Pool *earlier_pool; // NULL for whole ads
     Map wanted;               // Names to read besides the usual ones; owned
@@ -20,7 +20,9 @@ typedef struct {
     // In the background.
     Progress progress;
     pthread_t thread;
+    atomic_bool is_read; // all of the outcome but the prediction may be taken
     atomic_bool over;
+    bool concluded; // for the caller
 } Refresh;
 
 void refresh_run(Refresh *refresh);

@@ -45,8 +45,7 @@ void session_close(Session *session)
     session_discard(session);
     live_close(session->live);
     survey_free(session->survey);
-    plan_free(session->plan);
-    plan_free(session->outdated_plan);
+    session_forget_plans(session);
     vec_each(applied, &session->applied)
         applied_free(applied);
     vec_free(&session->applied);
@@ -58,22 +57,24 @@ void session_close(Session *session)
     free(session);
 }
 
-// The plan's unedited future stays true for as long as the pool does.
-static void outdate_plan(Session *session)
+void session_forget_plans(Session *session)
 {
+    plan_free(session->plan);
+    plan_free(session->outdated_plan);
+    session->plan = session->outdated_plan = NULL;
+}
+
+// The plan's unedited future stays true for as long as the pool does.
+static void restaged(Session *session)
+{
+    if (session->live)
+        session->live->undoing = 0;
     if (session->plan) {
         plan_free(session->outdated_plan);
         session->outdated_plan = session->plan;
         session->plan = NULL;
     }
     session->version++;
-}
-
-static void restaged(Session *session)
-{
-    if (session->live)
-        session->live->undoing = 0;
-    outdate_plan(session);
 }
 
 static bool try_edits(Session *session, const Edits *edits, Error *error)
@@ -94,9 +95,8 @@ static bool try_edits(Session *session, const Edits *edits, Error *error)
 
 void session_pool_changed(Session *session)
 {
-    outdate_plan(session);
-    plan_free(session->outdated_plan);
-    session->outdated_plan = NULL;
+    session_forget_plans(session);
+    session->version++;
     // Edits that no longer fit stay staged, and the next plan says why.
     if (session->staged.list.count)
         try_edits(session, &session->staged, NULL);
@@ -169,15 +169,10 @@ bool session_stage_recipe(Session *session, const Recipe *recipe, Error *error)
     vec_each(earlier, &session->staged.list)
         edits_add(&edits, earlier);
     recipe_edits(recipe, &edits);
-    bool ok = recipe_read_guards(recipe, &guards, error) &&
-              live_need_for_edits(session, &edits, error) && try_edits(session, &edits, error);
-    if (ok) {
+    bool ok =
+        recipe_read_guards(recipe, &guards, error) && session_stage_all(session, &edits, error);
+    if (ok)
         session_take_guards(session, &guards, true);
-        Edits replaced = session->staged;
-        session->staged = edits;
-        edits = replaced;
-        restaged(session);
-    }
     vec_free(&guards);
     edits_free(&edits);
     return ok;
@@ -200,11 +195,8 @@ const Plan *session_plan(Session *session, int max_cycles, Progress *progress, E
             return NULL;
     if (!live_need_whole_ads(session, progress, error))
         return NULL;
-    if (max_cycles != session->plan_cycles) {
-        plan_free(session->plan);
-        plan_free(session->outdated_plan);
-        session->plan = session->outdated_plan = NULL;
-    }
+    if (max_cycles != session->plan_cycles)
+        session_forget_plans(session);
     session->plan_cycles = max_cycles;
     if (!session->plan) {
         session->plan = plan_create_after(session->outdated_plan, session->pool, &session->staged,

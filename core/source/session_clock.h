@@ -1,4 +1,4 @@
-// What a session's two halves, its edits and its clock, ask of each other.
+// What a session's parts, its edits, its guards and its clock, ask of each other.
 #pragma once
 
 #include "core/source/session.h"
@@ -9,3 +9,4 @@ void session_note(Session *session, const Event *event);
 void session_sample(Session *session);
 // Brings what derives from the pool up to date.
 void session_pool_changed(Session *session);
+void session_forget_plans(Session *session);

@@ -2,13 +2,12 @@
 #include "core/source/session_guards.h"
 
 #include "core/base/file.h"
+#include "core/source/session_clock.h"
 
 // Both of a plan's futures hold verdicts.
 static void guards_changed(Session *session)
 {
-    plan_free(session->plan);
-    plan_free(session->outdated_plan);
-    session->plan = session->outdated_plan = NULL;
+    session_forget_plans(session);
     session->version++;
 }
 

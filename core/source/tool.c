@@ -87,24 +87,11 @@ const char *tool_ask(ToolCommand *command, const Link *link, Arena *arena, Error
     return ok ? answer : NULL;
 }
 
-static void add_quoted(Text *line, const char *word)
-{
-    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.@:/+";
-    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    text_format(line, "%s%s", line->length ? " " : "", quote);
-    for (; *word; word++) {
-        if (*word == '\'')
-            text_add(line, "'\\'");
-        text_add_char(line, *word);
-    }
-    text_add(line, quote);
-}
-
 const char *tool_describe(ToolCommand *command, Arena *arena, Error *error)
 {
     Text line = {0};
     vec_each(word, &command->words)
-        add_quoted(&line, *word);
+        text_format(&line, "%s%s", line.length ? " " : "", shell_quote(arena, *word));
     vec_free(&command->words);
     const char *text = text_finish(&line, arena);
     return is_safe(command, error) ? text : NULL;

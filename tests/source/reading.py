@@ -263,7 +263,7 @@ def test_stored_files_of_version_1_still_open(pool):
     assert any("did not answer" in line for line in pool.run("plan")["assumptions"])
     pool.refuses("was left out", "set RANK = size(Args)")
     changes = pool.run(f"apply {DATA}/plan-1.json")["changes"]
-    assert [change["after"] for change in changes] == ["1 lines", "1", "5", "60", "50", "fast"]
+    assert [change["after"] for change in changes] == ["1 line", "1", "5", "60", "50", "fast"]
     pool.options = []
     pool.environment["EYRIE_STATE_DIR"] = str(DATA / "journal-1")
     rows = [(row["apply"], row["outcome"], row["undoes"], row["agreed"]) for row in pool.run("journal")]

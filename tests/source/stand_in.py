@@ -4,7 +4,8 @@ stand_in.py FOLDER            makes a pool there, whose bin/ has the tools
 stand_in.py FOLDER TOOL ...   is one of them
 
 The negotiator and the schedd are on this host, and the startd is on another. FOLDER/fault may hold
-"ACTION N REGEX": the Nth call that matches (every one if N is 0) does ACTION.
+"ACTION N REGEX": the Nth call that matches (every one if N is 0) does ACTION. FOLDER/round may hold a
+number: each gives the ads new jobs, times and counts.
 """
 
 import os
@@ -64,16 +65,29 @@ def summary(text, daemon):
     return "\n".join(lines) + "\n"
 
 
+def churned(text, number):
+    def shifted(pattern, step):
+        return re.sub(pattern, lambda found: f"{found[1]}{int(found[2]) + number * step}", text)
+
+    text = shifted(r'(?m)(^ClusterId = |^JobId = "|^GlobalJobId = "[^#]*#)(\d+)', 10)
+    text = shifted(r"(= |#)(1\d{9})\b", 60)
+    text = shifted(r"(?m)(^IdleJobs = |^ImageSize = )(\d+)", 1)
+    text = text.replace("TARGET.Disk >= RequestDisk", f"TARGET.Disk >= RequestDisk - {number}")
+    return text.replace('Project = "', f'JobBatchName = "run {number}"\nProject = "{number} ')
+
+
 class Tool:
     def __init__(self, folder, words):
         self.folder, self.words = folder, words
-        self.phase = read(f"{folder}/phase")
+        self.round = int(read(f"{folder}/round")) if os.path.exists(f"{folder}/round") else 0
+        self.phase = "after" if self.round % 2 else read(f"{folder}/phase")
 
     def after(self, option, distance=1):
         return self.words[self.words.index(option) + distance] if option in self.words else None
 
     def ads(self, name):
         text, wanted = read(f"{self.folder}/{self.phase}/{name}.ads"), self.after("-attributes")
+        text = churned(text, self.round) if self.round else text
         keep = {"", *(wanted or "").lower().split(",")}
         return "\n".join(line for line in text.split("\n") if not wanted or line.split(" ")[0].lower() in keep)
 

@@ -71,6 +71,21 @@ check 'step stops at breakpoints' lines_are 3 --csv -c 'break job 4.2' -c 'step 
 check 'step gives each stop in detail' prints '"turn":\{.*"candidates":\[\{"place":1,.*"preemption_rank":.*"rejected":\[.*"allocation":\[' --json step --by eviction --detail
 check 'nudges undo each other' prints '^MATLAB_LIMIT,100$' --csv -c 'set MATLAB_LIMIT = 100' -c 'nudge MATLAB_LIMIT up' -c 'nudge MATLAB_LIMIT down' -c 'config MATLAB_LIMIT --columns name,staged'
 
+# warns COUNT PATTERN ARGUMENT...: it succeeds, with that many messages.
+warns() {
+    count=$1 pattern=$2
+    shift 2
+    pool "$@" 2>&1 >"$scratch/out" | tee "$scratch/err" && [ -s "$scratch/out" ] &&
+        [ "$(wc -l <"$scratch/err")" = "$count" ] && [ "$(grep -cE -- "$pattern" "$scratch/err")" = "$count" ]
+}
+check 'a misspelt attribute in --where' warns 1 'no job here has RequestCpu; did you mean RequestCpus' jobs --where 'RequestCpu > 1 || RequestCpu < 1'
+check 'and in --sort and --columns' warns 2 'did you mean (SlotID|memory)' slots --sort -SlotIDs --columns +Memry
+check 'and where rows have no ad' warns 1 'no group here has qouta; did you mean quota' groups --where 'qouta > 1'
+check 'an attribute that few rows have is no doubt' warns 0 . jobs --where 'RequestGPUs > 0 && QDate < CurrentTime'
+check "an edit does not repeat an earlier one's note" warns 1 'restart' -c 'set --on old1* NUM_CPUS = 16' -c "$QUOTA"
+check 'the map has a CSV form' prints '^old1.example.org,8,8,[a-z]+,false$' --csv pool --machines
+check 'so has the history' prints '^[0-9]+,28,28,4,4$' --csv -c 'cycle 2' -c 'pool --history'
+
 check 'an unknown command' fails 2 'no command slost; did you mean slots' slost
 check 'an unknown option' fails 2 'no option --wher .usage: jobs' jobs --wher x
 check 'an unknown global option' fails 2 'did you mean --json' --jsno pool

@@ -34,7 +34,7 @@ TEST(words_split_as_in_a_shell_with_no_expansion)
 TEST(a_quoted_word_comes_back_whole)
 {
     const char *hostile = "it's \"a\" \\ b\n--on";
-    assert_string_equal(split(quote_word(&arena, hostile)), arena_format(&arena, "<%s>", hostile));
+    assert_string_equal(split(shell_quote(&arena, hostile)), arena_format(&arena, "<%s>", hostile));
 }
 
 TEST(controls_marks_and_invalid_bytes_are_replaced)

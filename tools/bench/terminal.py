@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 WIDTH, HEIGHT = 160, 50
-PATIENCE = 600
 TOKEN = re.compile(r"\x1b\[([?\d;]*)([@-~])|\x1b[()].|\x1b([^\[()])|([^\x1b])", re.DOTALL)
 
 
@@ -77,7 +76,8 @@ class Screen:
 
 
 class Terminal:
-    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+    def __init__(self, command: list[str], environment: dict[str, str], patience: float = 600) -> None:
+        self.patience = patience
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", HEIGHT, WIDTH, 0, 0))
         environment = environment | {"TERM": "vt100", "LANG": "C.UTF-8", "LINES": str(HEIGHT), "COLUMNS": str(WIDTH)}
@@ -106,7 +106,7 @@ class Terminal:
         start = self.heard = time.perf_counter()
         os.write(self.master, keys.encode())
         while not self.find(pattern):
-            if time.perf_counter() > start + PATIENCE:
+            if time.perf_counter() > start + self.patience:
                 raise TimeoutError(f"the screen never matched {pattern}:\n{self.screen.text()}")
             self.listen(1)
         return self.heard - start
