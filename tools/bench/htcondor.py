@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pool import MAIN_SCHEDD, MANAGER, Pool, wait_for
-from synthetic import group_of
+from synthetic import NOWHERE, group_of
 
 Figures = dict[str, Any]
 
@@ -22,6 +23,8 @@ CONDOR_FSYNC = false
 NEGOTIATOR_INTERVAL = 40
 NEGOTIATOR_CYCLE_DELAY = 40
 NEGOTIATOR_DEBUG = D_MATCH
+MAX_NEGOTIATOR_MATCH_LOG = 1000000000
+MAX_NEGOTIATOR_LOG = 1000000000
 """
 SCHEDD_CONFIG = """
 MAX_JOBS_PER_OWNER = 10000000
@@ -30,6 +33,9 @@ CONDOR_FSYNC = false
 SCHEDD_INTERVAL = 60
 SCHEDD_SEND_RESCHEDULE = false
 SCHEDD_DEBUG =
+MAX_PENDING_STARTD_CONTACTS = 1
+STARTD_CONTACT_TIMEOUT = 86400
+REQUEST_CLAIM_TIMEOUT = 86400
 """
 
 
@@ -67,7 +73,15 @@ def queue_jobs(pool: Pool, folder: Path) -> None:
     wait_for("submitter ads", lambda: advertised() == idle, seconds=600)
 
 
-def run_cycle(pool: Pool, folder: Path) -> Figures:
+def advertise(pool: Pool, file: Path, port: int, *command: str) -> None:
+    copy = pool.scratch / file.name
+    with file.open() as ads, copy.open("w") as output:
+        output.writelines(line.replace(NOWHERE, f"127.0.0.1:{port}?") for line in ads)
+    pool.tool(MANAGER, "condor_advertise", "-tcp", "-multiple", *command, str(copy))
+    copy.unlink()
+
+
+def run_cycle(pool: Pool, folder: Path, silent: int, refusing: int) -> Figures:
     policy = (folder / "snapshot/config/negotiator.conf").read_text()
     pool.config_file(MANAGER, "10-site.conf").write_text(policy + MANAGER_CONFIG)
     pool.config_file(MAIN_SCHEDD, "10-site.conf").write_text(SCHEDD_CONFIG)
@@ -79,16 +93,15 @@ def run_cycle(pool: Pool, folder: Path) -> Figures:
             pool.tool(MANAGER, *line.split())
 
     pool.negotiate(then=set_priorities)
-    slots = str(folder / "snapshot/slots.ads")
-    pool.tool(MANAGER, "condor_advertise", "-tcp", "-multiple", "-fake-private-ad", "UPDATE_STARTD_AD", slots)
+    advertise(pool, folder / "snapshot/slots.ads", silent, "-fake-private-ad", "UPDATE_STARTD_AD")
     pool.negotiate(then=lambda: time.sleep(10))  # with no jobs yet, this cycle sets the quotas
     queue_jobs(pool, folder)
-    busy = str(folder / "setup/busy-submitters.ads")
-    pool.tool(MANAGER, "condor_advertise", "-tcp", "-multiple", "UPDATE_SUBMITTOR_AD", busy)
+    advertise(pool, folder / "setup/busy-submitters.ads", refusing, "UPDATE_SUBMITTOR_AD")
     pool.negotiate(then=lambda: time.sleep(15))
     cpu_time = pool.tool(MANAGER, "condor_status", "-negotiator", "-af", "LastNegotiationCyclePhase4CpuTime0")
-    matches = re.findall(r"Matched \S+ (\S+) .* preempting (\S+)", pool.log(MANAGER, "MatchLog").new_text())
-    preemptions = [(gainer, loser) for gainer, loser in matches if loser != "none"]
+    matches = re.findall(r"Matched (\S+) (\S+) .* preempting (\S+) .* (\S+)\n", pool.log(MANAGER, "MatchLog").new_text())
+    (folder / "matches.txt").write_text("".join(" ".join(match) + "\n" for match in matches))
+    preemptions = [(gainer, loser) for _, gainer, loser, _ in matches if loser != "none"]
     return {
         "cycle": float(cpu_time),
         "matches": len(matches),
@@ -99,9 +112,15 @@ def run_cycle(pool: Pool, folder: Path) -> Figures:
 
 def time_negotiator(folder: Path) -> Figures:
     """The CPU time that one cycle spends matching, and what it decided."""
-    with tempfile.TemporaryDirectory(prefix="pool", ignore_cleanup_errors=True) as scratch:
+    # The startds' address never answers. Were claims refused, the schedd would offer matched jobs again.
+    with (
+        socket.create_server(("127.0.0.1", 0)) as startds,
+        socket.socket() as busy_schedd,
+        tempfile.TemporaryDirectory(prefix="pool", ignore_cleanup_errors=True) as scratch,
+    ):
+        busy_schedd.bind(("127.0.0.1", 0))
         pool = Pool(Path(scratch), patience=4 * 3600)
         try:
-            return run_cycle(pool, folder)
+            return run_cycle(pool, folder, startds.getsockname()[1], busy_schedd.getsockname()[1])
         finally:
             pool.close()

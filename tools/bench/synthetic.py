@@ -36,6 +36,10 @@ GROUPS = {
 }
 LEAVES = [g for g in GROUPS if not any(h.startswith(g + ".") for h in GROUPS)]
 SITES = [f"hall{n}" for n in range(12)]
+RUN_HOURS = [1, 4, 12, 24, 48, 72]
+# Each is hours above the run times below it, so that START gives the real negotiator the same answers later.
+MAINTENANCE_HOURS = [hours for hours in range(8, 900) if not any(0 <= hours - run < 6 for run in RUN_HOURS)]
+NOWHERE = "127.0.0.1:1?"
 START = (
     'NodeIsHealthy =?= true && (TARGET.DESIRED_Sites =?= undefined || stringListMember(MY.Site, TARGET.DESIRED_Sites, ",")) '
     "&& (TARGET.MaxRuntime ?: 86400) < MY.MaintenanceStart - time() && (MY.TotalGPUs =?= undefined || (TARGET.RequestGPUs ?: 0) > 0 "
@@ -119,7 +123,7 @@ class Builder:
             else number - 1
         ]
         cpus = r.choice([1] * 6 + [2, 4, 8, 8])
-        custom: Ad = {"MaxRuntime": r.choice([1, 4, 12, 24, 48, 72]) * 3600, "ProjectName": quoted(f"{group}-{user}")}
+        custom: Ad = {"MaxRuntime": r.choice(RUN_HOURS) * 3600, "ProjectName": quoted(f"{group}-{user}")}
         if r.random() < 0.3:
             custom["DESIRED_Sites"] = quoted(",".join(r.sample(SITES, r.randint(1, 5))))
         return {
@@ -193,7 +197,7 @@ class Builder:
             "Memory": cores * r.choice([3000, 4000]) - r.randrange(900),
             "Disk": cores * 20_000_000 - r.randrange(10**6),
         }
-        address = quoted(f"<127.0.0.1:1?alias={name}>")
+        address = quoted(f"<{NOWHERE}alias={name}>")
         common: Ad = (
             self.site_attrs[site]
             | {f"NodeCounter{n}": r.randrange(10**6) for n in range(40)}
@@ -215,7 +219,7 @@ class Builder:
                 "HasSingularity": str(r.random() < 0.8).lower(),
                 "OpSysMajorVer": r.choice([8, 9, 9]),
                 "Microarch": quoted(f"x86_64-v{r.choice([2, 3, 4])}"),
-                "MaintenanceStart": self.now + r.randrange(8, 900) * 3600 + 1800,
+                "MaintenanceStart": self.now + r.choice(MAINTENANCE_HOURS) * 3600,
                 "Rank": f'(AcctGroup =?= "{r.choice(LEAVES)}") * 10' if r.random() < 0.05 else "0.0",
                 "MyCurrentTime": self.now,
                 "LastHeardFrom": self.now,
@@ -309,7 +313,7 @@ class Builder:
             read_ads(self.recorded / "accounting.ads")[-1],
         )
         submitters = busy = accounts = commands = ""
-        nowhere = quoted(f"<127.0.0.1:1?alias={BUSY_SCHEDD}>")
+        nowhere = quoted(f"<{NOWHERE}alias={BUSY_SCHEDD}>")
         for user, group in self.users:
             name, (running, cores, idle, idle_cores) = f"{group}.{user}@example.org", self.use[user]
             real_priority = round(max(0.5, cores * self.r.uniform(0.3, 1.5)), 3)
