@@ -195,6 +195,7 @@ static void build_page(Worker *worker)
                                                         : &error);
     pthread_mutex_lock(&worker->lock);
     bool superseded = !news->page && (worker->page_due || worker->orders);
+    worker->page_due |= news->page && news->page->unfinished;
     pthread_mutex_unlock(&worker->lock);
     if (superseded)
         news_free(news);

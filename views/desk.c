@@ -6,6 +6,8 @@ static void forget(Desk *desk)
     model_release(desk->edited);
     desk->present = desk->edited = NULL;
     debugger_free(&desk->debugger);
+    inquiry_free(desk->inquiry);
+    desk->inquiry = NULL;
     forecast_free(desk->forecast);
     desk->forecast = NULL;
     sweep_free(&desk->sweep);
@@ -41,6 +43,19 @@ const Events *desk_trace(Desk *desk, int cycles, bool with_stops, Error *error)
     bool ok = debugger->cycles == cycles ||
               debugger_record(debugger, desk->session, cycles, with_stops, desk->progress, error);
     return ok ? &debugger->trace : NULL;
+}
+
+const Inquiry *desk_inquiry(Desk *desk, int cycles, Error *error)
+{
+    catch_up(desk);
+    if (!desk->inquiry || desk->inquiry_cycles != cycles) {
+        const Session *session = desk->session;
+        inquiry_free(desk->inquiry);
+        desk->inquiry =
+            inquiry_create(session->pool, &session->staged, cycles, desk->progress, error);
+        desk->inquiry_cycles = cycles;
+    }
+    return desk->inquiry;
 }
 
 void desk_close(Desk *desk)

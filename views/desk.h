@@ -21,6 +21,9 @@ typedef struct {
     uint64_t version;
     Model *present, *edited;
     Debugger debugger;
+    Inquiry *inquiry;
+    int inquiry_cycles;
+    uint64_t why_key; // of the last question that the console has its answer to, if not its remedy
     Forecast *forecast;
     Sweep sweep;
     uint64_t forecast_key, sweep_key; // what each was asked for
@@ -32,5 +35,7 @@ Model *desk_model(Desk *desk, bool edited);
 const Pool *desk_edited_pool(const Desk *desk);
 // Every decision of the plan, as debugger_record gives them. NULL on failure or if cancelled.
 const Events *desk_trace(Desk *desk, int cycles, bool with_stops, Error *error);
+// The plan's run, for `why`. NULL on failure or if cancelled.
+const Inquiry *desk_inquiry(Desk *desk, int cycles, Error *error);
 // Closes the session too.
 void desk_close(Desk *desk);

@@ -302,9 +302,10 @@ static bool build(Page *page, Desk *desk, Error *error)
     // A very large pool gets its reasons from the next cycle alone, for speed.
     enum { MOST_JOBS_PLANNED_FOR = 50000 };
     int cycles = model->pool->jobs.count > MOST_JOBS_PLANNED_FOR ? 1 : PLAN_DEFAULT_CYCLES;
-    WhyQuestion question = {model->pool, &desk->session->staged, cycles,
-                            .progress = desk->progress};
-    if (!model->reasons && !(model->reasons = why_all(&question, error)))
+    const Inquiry *inquiry = model->reasons ? NULL : desk_inquiry(desk, cycles, error);
+    if (inquiry)
+        model->reasons = why_all(inquiry, desk->progress, error);
+    if (!model->reasons)
         return false;
     Table *table = &page_table(page, &job_rows)->table;
     table->context = model->reasons;

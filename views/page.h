@@ -34,6 +34,7 @@ typedef struct {
     Table *table;          // the one that options, the selection and CSV apply to
     json_t *document;      // if set, the page's JSON; else that is the rows of `table`
     bool failed_check;     // it shows a broken guard, or the like: scripts end with status 3
+    bool unfinished;       // building it again at once adds what takes longer
     const char *follow_up; // the command that shows how that came about, or NULL
     size_t first_row;      // where the console's selection starts
     Strings doubts;        // of names in the query that look misspelt

@@ -41,19 +41,39 @@ static const char *whole_test(const Cell *cell)
 
 static const RowType step_rows = {"test", COLUMNS(step_columns), .note = whole_test};
 
-static Why *ask(Page *page, Desk *desk, Error *error)
+static Why *ask(Page *page, const Inquiry *inquiry, Subject subject, Error *error)
+{
+    const Pool *pool = page->model->pool;
+    if (subject.kind == SUBJECT_JOB)
+        return why_job(inquiry, pool_job_key(pool, subject.id), error);
+    if (subject.kind == SUBJECT_GROUP)
+        return why_group(inquiry, pool->policy->negotiator->groups[subject.id].name, error);
+    return why_slot(inquiry, slot_key_name(pool_slot_key(pool, subject.id), &page->arena), error);
+}
+
+// A remedy takes several more runs, so the console shows the answer meanwhile.
+static bool puts_off_remedy(const Page *page, Desk *desk, const Why *why)
+{
+    uint64_t key = query_hash(&page->query, "--cycles") + desk->version;
+    bool first = page->query.medium == MEDIUM_CONSOLE && why->stuck.schedd && desk->why_key != key;
+    desk->why_key = first ? key : 0;
+    return first;
+}
+
+static Why *work_out(Page *page, Desk *desk, Error *error)
 {
     Subject subject;
     if (!model_find_subject(page->model, query_argument(&page->query, 0), &subject, error))
         return NULL;
-    const Pool *pool = page->model->pool;
-    WhyQuestion question = {desk->session->pool, &desk->session->staged, query_cycles(&page->query),
-                            .progress = desk->progress};
-    if (subject.kind == SUBJECT_JOB)
-        return why_job(&question, pool_job_key(pool, subject.id), error);
-    if (subject.kind == SUBJECT_GROUP)
-        return why_group(&question, pool->policy->negotiator->groups[subject.id].name, error);
-    return why_slot(&question, slot_key_name(pool_slot_key(pool, subject.id), &page->arena), error);
+    const Inquiry *inquiry = desk_inquiry(desk, query_cycles(&page->query), error);
+    Why *why = inquiry ? ask(page, inquiry, subject, error) : NULL;
+    if (!why || query_option(&page->query, "--no-remedy"))
+        return why;
+    page->unfinished = puts_off_remedy(page, desk, why);
+    if (page->unfinished || why_find_remedy(why, inquiry, desk->progress, error))
+        return why;
+    why_free(why);
+    return NULL;
 }
 
 static void add_funnel(Page *page, const Why *why)
@@ -92,6 +112,8 @@ static void add_first_evictions(Page *page, Events evictions)
 static void add_remedy(Page *page, const Why *why)
 {
     const Remedy *remedy = &why->remedy;
+    if (page->unfinished)
+        line_add(page_text(page), ROLE_MUTED, "Looking for a change that would start it.");
     if (!remedy->change) {
         if (remedy->outcome)
             line_add(page_text(page), ROLE_MUTED, page_string(page, remedy->outcome));
@@ -121,7 +143,7 @@ static json_t *why_json(const Why *why)
 
 static bool build(Page *page, Desk *desk, Error *error)
 {
-    Why *why = ask(page, desk, error);
+    Why *why = work_out(page, desk, error);
     if (!why)
         return false;
     bool well = why->verdict == WHY_STARTS || why->verdict == WHY_RUNS;

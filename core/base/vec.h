@@ -29,6 +29,11 @@ typedef Vec(uint32_t) Ids;
         (vec)->at[(vec)->count++] = pushed_; \
     } while (0)
 
+// Appends zeroed elements until there are `least`.
+#define vec_extend_to(vec, least) \
+    while ((vec)->count < (least)) \
+    vec_push(vec, (__typeof__(*(vec)->at)){0})
+
 // Declares `item` as a pointer to each element in turn. The body must not grow the array.
 #define vec_each(item, vec) \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator takes none */ \

@@ -94,19 +94,31 @@ bool ads_surely_agree(const Ad *a, const Ad *b, const Ids *names)
     if (a->parent != b->parent || a->shape != b->shape)
         return false;
     for (size_t i = 0; a != b && i < a->shape->count; i++) {
-        const Value *first = &a->values[i], *second = &b->values[i];
-        bool same = first->type == second->type && first->integer == second->integer &&
-                    first->zone_offset == second->zone_offset;
-        if (!same && ids_have(names, a->shape->names[i]))
+        if (!value_is_copy(a->values[i], b->values[i]) && ids_have(names, a->shape->names[i]))
             return false;
     }
     return true;
 }
 
-void ad_prefetch(const Ad *ad)
+static bool differ_in(const Ad *a, const Ad *b, Name name)
 {
-    __builtin_prefetch(ad->shape);
-    __builtin_prefetch(ad->parent);
+    const Value *first = ad_find(a, name), *second = ad_find(b, name);
+    if (!first || !second)
+        return first != second;
+    return !value_is_copy(*first, *second) && value_hash(*first) != value_hash(*second);
+}
+
+// What comes from an ancestor of both is the same in both.
+void ads_add_differences(const Ad *a, const Ad *b, NameFilter *names)
+{
+    for (const Ad *parts[] = {a, b}; parts[0] != parts[1];) {
+        const Ad **deeper = &parts[!parts[0] || (parts[1] && parts[1]->depth > parts[0]->depth)];
+        const Shape *shape = (*deeper)->shape;
+        for (size_t i = 0; i < shape->count; i++)
+            if (!name_filter_may_have(names, shape->names[i]) && differ_in(a, b, shape->names[i]))
+                bitset_add(names->bits, shape->names[i] % NAME_FILTER_BITS);
+        *deeper = (*deeper)->parent;
+    }
 }
 
 static Attribute own_attribute(const Ad *ad, size_t position)

@@ -2,6 +2,7 @@
 // An ad holds only how it differs from a parent, so look-alikes cost little.
 #pragma once
 
+#include "core/base/bitset.h"
 #include "core/base/map.h"
 #include "core/classad/expr.h"
 
@@ -15,6 +16,18 @@ typedef struct {
 
 typedef Vec(Attribute) Attributes;
 
+enum { NAME_FILTER_BITS = 1024 };
+
+// A set of names, which may also seem to hold a few others.
+typedef struct {
+    uint64_t bits[NAME_FILTER_BITS / 64];
+} NameFilter;
+
+static inline bool name_filter_may_have(const NameFilter *filter, Name name)
+{
+    return bitset_has(filter->bits, name % NAME_FILTER_BITS);
+}
+
 // For vec_sort on Attributes: by the number of the name.
 int attribute_order(const void *a, const void *b);
 
@@ -22,8 +35,8 @@ int attribute_order(const void *a, const void *b);
 const Value *ad_find(const Ad *ad, Name name);
 // A quick test that two ads have the same values for the names. It may say no although they have.
 bool ads_surely_agree(const Ad *a, const Ad *b, const Ids *names);
-// For a pass over many ads: begins to fetch what a lookup in this one will read.
-void ad_prefetch(const Ad *ad);
+// Adds the attributes that one has and the other lacks, or has another value of.
+void ads_add_differences(const Ad *a, const Ad *b, NameFilter *names);
 // Appends every attribute once, sorted by name as HTCondor's tools print them.
 void ad_attributes(const Ad *ad, Attributes *attributes);
 // Appends the attributes that are VALUE_EXPRs, other than lists and ads of plain literals, that no

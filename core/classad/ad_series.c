@@ -17,18 +17,12 @@ void series_add_column(AdSeries *series, Name name)
     }
 }
 
-static bool are_same(Value a, Value b)
-{
-    return a.type == b.type && a.zone_offset == b.zone_offset &&
-           (a.type == VALUE_BOOLEAN ? a.boolean == b.boolean : a.integer == b.integer);
-}
-
 static void note_change(AdSeries *series, size_t column, Value value)
 {
     series->changed++;
     for (SeriesBase *base = series->bases; base < series->bases + SERIES_LEVELS; base++)
-        (are_same(value, base->values.at[column]) ? bitset_remove : bitset_add)(base->differs.at,
-                                                                                column);
+        (value_is_copy(value, base->values.at[column]) ? bitset_remove
+                                                       : bitset_add)(base->differs.at, column);
 }
 
 void series_set(AdSeries *series, size_t column, Value value)

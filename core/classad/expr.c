@@ -21,7 +21,7 @@ uint64_t expr_hash(const Expr *expr)
     return expr->hash;
 }
 
-static const Expr *without_parentheses(const Expr *expr)
+const Expr *expr_without_parentheses(const Expr *expr)
 {
     while (expr->kind == EXPR_PARENTHESES && expr->operands[0].type == VALUE_EXPR)
         expr = expr->operands[0].expr;
@@ -30,7 +30,7 @@ static const Expr *without_parentheses(const Expr *expr)
 
 void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
 {
-    const Expr *inner = without_parentheses(expr);
+    const Expr *inner = expr_without_parentheses(expr);
     if (inner->kind != EXPR_LOGIC || inner->operators[1] != OP_AND) {
         vec_push(conjuncts, expr);
         return;
@@ -52,7 +52,7 @@ static bool as_reference(const Expr *expr, Reference *reference)
 
 bool expr_is_reference(const Expr *expr, Reference *reference)
 {
-    return as_reference(without_parentheses(expr), reference);
+    return as_reference(expr_without_parentheses(expr), reference);
 }
 
 static void add_to_both(Name name, References *references)

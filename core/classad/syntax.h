@@ -113,6 +113,8 @@ static inline const Expr *named_attribute(Value operand)
     return operand.type == VALUE_EXPR && names_attribute(operand.expr) ? operand.expr : NULL;
 }
 
+const Expr *expr_without_parentheses(const Expr *expr);
+
 static inline Value value_of_expr(const Expr *expr)
 {
     return (Value){.type = VALUE_EXPR, .expr = expr};

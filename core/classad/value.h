@@ -98,6 +98,13 @@ static inline const char *value_string_or(Value value, const char *fallback)
     return value.type == VALUE_STRING ? value.string : fallback;
 }
 
+// A quick test for equal values, which says no to equal strings or lists at two addresses.
+static inline bool value_is_copy(Value a, Value b)
+{
+    return a.type == b.type && a.zone_offset == b.zone_offset &&
+           (a.type == VALUE_BOOLEAN ? a.boolean == b.boolean : a.integer == b.integer);
+}
+
 // A list of values. It copies the array into `arena`, not the strings that the values point to.
 Value value_list(Arena *arena, const Value *items, size_t count);
 // Equal for values of the same type and content, wherever they are stored. Letter case counts.

@@ -62,23 +62,26 @@ typedef struct {
     const char *counted; // by the funnel: "slots" or "idle jobs"
     Vec(FunnelStep) funnel;
     Events events; // the starts, evictions and retirements that the answer is about
+    JobKey stuck;  // the job that a remedy would have to start; or none
     Remedy remedy;
     Arena strings;
 } Why;
 
-typedef struct {
-    const Pool *pool;   // without the edits; left untouched
-    const Edits *edits; // may be NULL
-    int max_cycles;
-    Progress *progress;
-    bool without_remedy; // saves the further runs
-} WhyQuestion;
+// The plan's run, from which any number of questions are answered.
+typedef struct Inquiry Inquiry;
 
-// NULL on failure, as when there is no such thing, or if cancelled. The job may be one that the
-// edits submit.
-Why *why_job(const WhyQuestion *question, JobKey key, Error *error);
-Why *why_slot(const WhyQuestion *question, const char *name, Error *error);
-Why *why_group(const WhyQuestion *question, const char *name, Error *error);
+// `pool` is without the edits, which may be NULL. Both must stay as they are while it lasts.
+// NULL on failure or if cancelled.
+Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
+                        Error *error);
+void inquiry_free(Inquiry *inquiry); // NULL-safe
+
+// NULL if there is no such thing. The job may be one that the edits submit.
+Why *why_job(const Inquiry *inquiry, JobKey key, Error *error);
+Why *why_slot(const Inquiry *inquiry, const char *name, Error *error);
+Why *why_group(const Inquiry *inquiry, const char *name, Error *error);
+// Fills in the remedy, if there is a job to be helped. That takes up to eight more runs.
+bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error *error);
 void why_free(Why *why); // NULL-safe
 
 typedef struct {
@@ -89,8 +92,9 @@ typedef struct {
 // The reasons of all idle jobs, from one run.
 typedef struct Reasons Reasons;
 
-Reasons *why_all(const WhyQuestion *question, Error *error);
-// `job` is an Id in the question's pool, or in that pool with the edits made. NULL unless the job
+// NULL if cancelled.
+Reasons *why_all(const Inquiry *inquiry, Progress *progress, Error *error);
+// `job` is an Id in the inquiry's pool, or in that pool with the edits made. NULL unless the job
 // is idle there.
 const Reason *reasons_of(const Reasons *reasons, Id job);
 void reasons_free(Reasons *reasons); // NULL-safe

@@ -76,22 +76,17 @@ static void list_reasons(Reasons *reasons, const Pool *first, const Inquiry *inq
     free(known);
 }
 
-Reasons *why_all(const WhyQuestion *question, Error *error)
+Reasons *why_all(const Inquiry *inquiry, Progress *progress, Error *error)
 {
-    Inquiry inquiry = {0};
     Reasons *reasons = NULL;
-    if (inquiry_run(&inquiry, question, error)) {
-        Diagnoses diagnoses =
-            why_diagnose(&inquiry, (Focus){NO_ID, NO_ID, true}, question->progress);
-        if (progress_cancelled(question->progress)) {
-            error_set(error, "cancelled");
-        } else {
-            reasons = mem_zeroed(1, sizeof *reasons);
-            list_reasons(reasons, question->pool, &inquiry, &diagnoses);
-        }
-        diagnoses_free(&diagnoses);
+    Diagnoses diagnoses = why_diagnose(inquiry, (Focus){NO_ID, NO_ID, true}, progress);
+    if (progress_cancelled(progress)) {
+        error_set(error, "cancelled");
+    } else {
+        reasons = mem_zeroed(1, sizeof *reasons);
+        list_reasons(reasons, inquiry->pool, inquiry, &diagnoses);
     }
-    inquiry_free(&inquiry);
+    diagnoses_free(&diagnoses);
     return reasons;
 }
 

@@ -119,23 +119,19 @@ static bool belongs_to(Funnel *funnel, const SlotClause *clause, Obstacle obstac
                                                                        : obstacle == OBSTACLE_START;
 }
 
-// The matcher is shown one clause at a time, which keeps what it has learnt of each.
 static void test_slot_clauses(Funnel *funnel, Obstacle obstacle)
 {
     Matcher *matcher = &funnel->negotiation->matcher;
-    __typeof__(matcher->slot_clauses) all = matcher->slot_clauses;
-    for (size_t i = 0; funnel->left && i < all.count; i++) {
-        SlotClause *clause = &all.at[i];
+    const SlotClauses *clauses = matcher_slot_clauses(matcher);
+    for (size_t i = 0; funnel->left && i < clauses->count; i++) {
+        const SlotClause *clause = &clauses->at[i];
         if (!belongs_to(funnel, clause, obstacle))
             continue;
-        matcher->slot_clauses.at = clause;
-        matcher->slot_clauses.count = 1;
-        matcher_keep_wanting_job(matcher, funnel->kept);
+        matcher_keep_by_slot_clause(matcher, clause, funnel->kept);
         size_t first = clause->first_word, size = (clause->end_word - first) * sizeof(uint64_t);
         if (memcmp(funnel->kept + first, funnel->set + first, size) != 0)
             step_clause(funnel, obstacle, clause->expr, SIDE_SLOT);
     }
-    matcher->slot_clauses = all;
 }
 
 static bool adds_up(const Needs *needs)
@@ -189,13 +185,11 @@ static void test_match(Funnel *funnel)
 
 static void test_own_claims(Funnel *funnel)
 {
-    const Negotiation *negotiation = funnel->negotiation;
-    const Offers *offers = funnel->offers;
-    for (Id offer = offers->first_of_holder[negotiation->turn->submitter->account]; offer != NO_ID;
-         offer = offers->all.at[offer].next_of_holder)
-        if (!bitset_has(negotiation->sieve.sets[ENTRY_BY_RANK], offer))
-            bitset_remove(funnel->kept, offer);
-    step(funnel, OBSTACLE_OWN_CLAIMS, NULL);
+    Negotiation *negotiation = funnel->negotiation;
+    uint64_t *own = funnel->rehearsal->others;
+    bitset_minus(own, offers_held_by(&negotiation->offers, negotiation->turn->submitter->account),
+                 negotiation->sieve.sets[ENTRY_BY_RANK], funnel->offers->words);
+    drop(funnel, OBSTACLE_OWN_CLAIMS, own);
 }
 
 static void note_limit(Diagnosis *diagnosis, const LimitFigures *limit, double amount)
@@ -311,12 +305,15 @@ static void blame_last_cycle(Funnel *funnel)
 static void run_sieve(Funnel *funnel)
 {
     Negotiation *negotiation = funnel->negotiation;
-    sieve_run(negotiation, negotiation->turn, &negotiation->sieve);
-    if (negotiation->policy->consider_preemption)
-        funnel->diagnosis->protected_slots = negotiation->sieve.blocked[BLOCK_PREEMPTION_POLICY];
+    Sieve *sieve = &negotiation->sieve;
+    sieve->protected = funnel->rehearsal->others;
+    sieve_run(negotiation, negotiation->turn, sieve);
+    if (negotiation->policy->consider_preemption && sieve->blocked[BLOCK_PREEMPTION_POLICY])
+        funnel->diagnosis->protected_slots = bitset_count(sieve->protected, funnel->offers->words);
+    sieve->protected = NULL;
     each_word(word, funnel) funnel->rehearsal->fitting[word] =
         negotiation->matched[word] | negotiation->merged[word];
-    if (bitset_next(negotiation->merged, funnel->offers->words, 0) != SIZE_MAX)
+    if (!bitset_is_empty(negotiation->merged, funnel->offers->words))
         memset(negotiation->promised, 0, negotiation->engine->pool->slots.count);
     mergers_undo(negotiation);
 }

@@ -68,41 +68,16 @@ static void hear_turn(Turns *turns, const Event *event)
     turns->limit = fmax(turns->limit, event->limit);
 }
 
-static bool concerns_watched(Inquiry *inquiry, const Event *event, const Pool *pool)
+static void hear_setback(Inquiry *inquiry, const Event *event)
 {
-    if (!inquiry->watched.schedd)
-        return false;
-    if (inquiry->watched_id >= pool->jobs.count ||
-        !job_key_equals(pool_job_key(pool, inquiry->watched_id), inquiry->watched))
-        inquiry->watched_id = why_find_job(pool, inquiry->watched);
-    if (inquiry->watched_id == NO_ID) {
-        inquiry->watched.schedd = NULL;
-        return false;
-    }
-    const Job *job = &pool->jobs.at[inquiry->watched_id];
-    if (job_key_equals(event->job, inquiry->watched))
-        return true;
-    return event->kind == EVENT_REJECT && job->status == JOB_IDLE && !job->matched &&
-           job->autocluster == event->autocluster &&
-           pool->accounts.at[job->account].name == event->submitter;
-}
-
-static void hear_setback(Inquiry *inquiry, const Event *event, const Pool *pool)
-{
-    if (!concerns_watched(inquiry, event, pool))
-        return;
-    vec_each(known, &inquiry->setbacks)
-        if (known->kind == event->kind && known->block == event->block &&
-            known->detail == event->detail)
-            return;
-    Event own = *event;
-    own.job = inquiry->watched;
-    own.count = 1;
-    vec_push(&inquiry->setbacks, own);
+    vec_push(&inquiry->setbacks,
+             (Setback){event->job, event->submitter, event->detail, event->autocluster,
+                       event->cycle, event->block, inquiry->refused.count});
 }
 
 static void hear(void *context, const Event *event, Engine *engine)
 {
+    (void)engine;
     Inquiry *inquiry = context;
     switch (event->kind) {
     case EVENT_CYCLE:
@@ -122,22 +97,28 @@ static void hear(void *context, const Event *event, Engine *engine)
     case EVENT_REFUSE:
         map_insert(&inquiry->refusals, refusal_key(event->submitter, event->autocluster), NULL)
             ->pointer = (void *)event->detail;
-        hear_setback(inquiry, event, engine_pool(engine));
+        hear_setback(inquiry, event);
+        vec_push(&inquiry->refused, *event);
         break;
     case EVENT_REJECT:
-        hear_setback(inquiry, event, engine_pool(engine));
+        if (event->block > BLOCK_OVER_SHARE)
+            hear_setback(inquiry, event);
         break;
     default:
         break;
     }
 }
 
-bool inquiry_run(Inquiry *inquiry, const WhyQuestion *question, Error *error)
+Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
+                        Error *error)
 {
-    FutureOptions options = {question->edits, question->max_cycles, question->progress, hear,
-                             .context = inquiry};
-    if (!future_run(question->pool, &options, &inquiry->future, error))
-        return false;
+    Inquiry *inquiry = mem_zeroed(1, sizeof *inquiry);
+    *inquiry = (Inquiry){pool, edits, .max_cycles = max_cycles};
+    FutureOptions options = {edits, max_cycles, progress, hear, .context = inquiry};
+    if (!future_run(pool, &options, &inquiry->future, error)) {
+        inquiry_free(inquiry);
+        return NULL;
+    }
     vec_each(cycle, &inquiry->future.cycles) {
         vec_each(start, &cycle->started) {
             MapEntry *entry = map_insert(&inquiry->starts, job_key_hash(start->job), NULL);
@@ -145,15 +126,19 @@ bool inquiry_run(Inquiry *inquiry, const WhyQuestion *question, Error *error)
                 entry->pointer = start;
         }
     }
-    return true;
+    return inquiry;
 }
 
 void inquiry_free(Inquiry *inquiry)
 {
+    if (!inquiry)
+        return;
     future_free(&inquiry->future);
     map_free(&inquiry->starts);
     map_free(&inquiry->turns);
     map_free(&inquiry->refusals);
     vec_free(&inquiry->setbacks);
+    vec_free(&inquiry->refused);
     arena_free(&inquiry->arena);
+    free(inquiry);
 }

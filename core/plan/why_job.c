@@ -1,7 +1,5 @@
 // What becomes of one job, and why.
 #include "core/plan/why_parts.h"
-#include "core/pool/ad_fields.h"
-#include "core/pool/load.h"
 #include "core/pool/records.h"
 
 enum { MOST_STEPS_OF_A_KIND = 12, MOST_LIMITS_NAMED = 5, MINUTE = 60 };
@@ -12,6 +10,7 @@ typedef struct {
     const Pool *pool; // at the end of the run
     JobKey key;
     Id id;
+    Setbacks setbacks; // its own, the first of each kind
 } Case;
 
 static void answer(const Case *subject, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -70,15 +69,15 @@ static const Event *note_history(const Case *subject)
 
 static void note_setbacks(const Case *subject)
 {
-    vec_each(event, &subject->inquiry->setbacks) {
-        if (event->kind == EVENT_REFUSE)
-            why_note_event(subject->why, event);
-        else if (event->block == BLOCK_LIMIT && event->detail)
+    vec_each(setback, &subject->setbacks) {
+        if (!setback->block)
+            why_note_event(subject->why, &subject->inquiry->refused.at[setback->event]);
+        else if (setback->block == BLOCK_LIMIT && setback->detail)
             why_note(subject->why, "Rejected in cycle %d: concurrency limit %s reached.",
-                     event->cycle, event->detail);
-        else if (event->block > BLOCK_OVER_SHARE)
-            why_note(subject->why, "Rejected in cycle %d: %s.", event->cycle,
-                     block_text(event->block));
+                     setback->cycle, setback->detail);
+        else
+            why_note(subject->why, "Rejected in cycle %d: %s.", setback->cycle,
+                     block_text(setback->block));
     }
 }
 
@@ -232,8 +231,8 @@ static void note_quota(const Case *subject, const Diagnosis *diagnosis)
 
 static bool was_rejected_for(const Case *subject, Block block)
 {
-    vec_each(event, &subject->inquiry->setbacks)
-        if (event->block == block)
+    vec_each(setback, &subject->setbacks)
+        if (setback->block == block)
             return true;
     return false;
 }
@@ -324,28 +323,6 @@ static void explain_waiting(const Case *subject, const Diagnoses *diagnoses)
                  format_count(&why->strings, ahead, "waiting job"));
 }
 
-static int compare_places(Eval *eval, const Job *a, const Job *b)
-{
-    for (size_t i = 0; (a->prioritized || b->prioritized) && i < JOB_PRIORITY_COUNT; i++) {
-        int64_t first = field_integer(eval, a->ad, job_priority_names[i], 0),
-                second = field_integer(eval, b->ad, job_priority_names[i], 0);
-        if (first != second)
-            return COMPARE(second, first);
-    }
-    return a->cluster != b->cluster ? COMPARE(a->cluster, b->cluster) : COMPARE(a->proc, b->proc);
-}
-
-size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job)
-{
-    Eval eval = pool_eval(pool);
-    size_t ahead = 0;
-    for (Id id = 0; id < pool->jobs.count; id++)
-        ahead += diagnoses->of_job.at[id] == diagnoses->of_job.at[job] &&
-                 compare_places(&eval, &pool->jobs.at[id], &pool->jobs.at[job]) < 0;
-    eval_free(&eval);
-    return ahead;
-}
-
 static void answer_not_running(const Case *subject, const Diagnoses *diagnoses, bool was_held)
 {
     Why *why = subject->why;
@@ -379,19 +356,18 @@ static void answer_gone(const Case *subject, JobStatus status)
                why->reason = status == JOB_COMPLETED ? "is completed" : "is removed");
 }
 
-static bool explain(const Case *subject, const WhyQuestion *question, const Job *before,
-                    Error *error)
+static void explain(const Case *subject, const Job *before)
 {
     Why *why = subject->why;
     const Event *evicted = note_history(subject);
     JobStatus status = before ? before->status : JOB_IDLE;
     bool ran = status == JOB_RUNNING || status == JOB_TRANSFERRING || status == JOB_SUSPENDED;
     if (ran)
-        answer_running(subject, evicted, pool_slot_key(question->pool, before->slot));
+        answer_running(subject, evicted, pool_slot_key(subject->inquiry->pool, before->slot));
     if (subject->id == NO_ID || status == JOB_REMOVED || status == JOB_COMPLETED) {
         if (!ran)
             answer_gone(subject, status);
-        return true;
+        return;
     }
     const Job *job = &subject->pool->jobs.at[subject->id];
     Diagnoses diagnoses = {0};
@@ -403,32 +379,26 @@ static bool explain(const Case *subject, const WhyQuestion *question, const Job 
     if (waits)
         explain_waiting(subject, &diagnoses);
     note_setbacks(subject);
-    bool wants_remedy = !question->without_remedy && !ran && why->verdict != WHY_STARTS &&
-                        (waits || job->status == JOB_HELD);
-    bool ok = !wants_remedy ||
-              remedy_find(why, question, subject->inquiry, &diagnoses, subject->id, error);
+    if (!ran && why->verdict != WHY_STARTS && (waits || job->status == JOB_HELD))
+        why->stuck = subject->key;
     diagnoses_free(&diagnoses);
-    return ok;
 }
 
-Why *why_job(const WhyQuestion *question, JobKey key, Error *error)
+Why *why_job(const Inquiry *inquiry, JobKey key, Error *error)
 {
+    key.schedd = intern(key.schedd);
+    Id before = why_find_job(inquiry->pool, key), after = why_find_job(inquiry->future.pool, key);
+    if (before == NO_ID && after == NO_ID) {
+        error_set(error, "there is no job %d.%d at %s", key.cluster, key.proc, key.schedd);
+        return NULL;
+    }
     Why *why = mem_zeroed(1, sizeof *why);
     why->subject = arena_format(&why->strings, "Job %d.%d", key.cluster, key.proc);
     why->counted = "slots";
-    key.schedd = intern(key.schedd);
-    Inquiry inquiry = {.watched = key};
-    bool ok = inquiry_run(&inquiry, question, error);
-    Id before = why_find_job(question->pool, key);
-    Case subject = {why, &inquiry, inquiry.future.pool, key,
-                    ok ? why_find_job(inquiry.future.pool, key) : NO_ID};
-    if (ok && before == NO_ID && subject.id == NO_ID)
-        ok = fail(error, "there is no job %d.%d at %s", key.cluster, key.proc, key.schedd);
-    ok = ok && explain(&subject, question,
-                       before == NO_ID ? NULL : &question->pool->jobs.at[before], error);
-    inquiry_free(&inquiry);
-    if (ok)
-        return why;
-    why_free(why);
-    return NULL;
+    Case subject = {why, inquiry, inquiry->future.pool, key, after, {0}};
+    if (after != NO_ID)
+        subject.setbacks = why_setbacks(inquiry, after);
+    explain(&subject, before == NO_ID ? NULL : &inquiry->pool->jobs.at[before]);
+    vec_free(&subject.setbacks);
+    return why;
 }

@@ -14,8 +14,7 @@ typedef struct {
 
 typedef struct {
     Why *why;
-    const WhyQuestion *question;
-    Inquiry inquiry;
+    const Inquiry *inquiry;
     const char *slot; // a name, or else
     const char *group;
     Diagnoses diagnoses;
@@ -37,7 +36,7 @@ static bool concerns(Survey *survey, const Event *event)
         return is_within(event->group, survey->group);
     return strcasecmp(event->slot.top_name, survey->slot) == 0 ||
            (event->slot.machine && strcasestr(survey->slot, event->slot.machine) &&
-            strcasecmp(slot_key_name(event->slot, &survey->inquiry.arena), survey->slot) == 0);
+            strcasecmp(slot_key_name(event->slot, &survey->why->strings), survey->slot) == 0);
 }
 
 static size_t note_events(Survey *survey, const Events *events)
@@ -57,7 +56,7 @@ static size_t note_events(Survey *survey, const Events *events)
 
 static void note_changes(Survey *survey)
 {
-    const Future *future = &survey->inquiry.future;
+    const Future *future = &survey->inquiry->future;
     vec_each(cycle, &future->cycles) {
         survey->evicted += note_events(survey, &cycle->evicted);
         survey->started += note_events(survey, &cycle->started);
@@ -75,7 +74,7 @@ static int compare_tallies(const void *left, const void *right)
 
 static void tally_jobs(Survey *survey)
 {
-    const Pool *pool = survey->inquiry.future.pool;
+    const Pool *pool = survey->inquiry->future.pool;
     Arena *arena = &survey->why->strings;
     size_t *counts = mem_zeroed(survey->diagnoses.list.count, sizeof *counts);
     vec_each(place, &survey->diagnoses.of_job)
@@ -150,10 +149,10 @@ static const char *describe_changes(Survey *survey, const char *standing)
 static const Tally *conclude(Survey *survey, Id slot, const char *standing, bool busy)
 {
     Why *why = survey->why;
-    const Pool *pool = survey->inquiry.future.pool;
+    const Pool *pool = survey->inquiry->future.pool;
     note_changes(survey);
     if (survey->group || slot != NO_ID)
-        survey->diagnoses = why_diagnose(&survey->inquiry, (Focus){NO_ID, slot, true}, NULL);
+        survey->diagnoses = why_diagnose(survey->inquiry, (Focus){NO_ID, slot, true}, NULL);
     tally_jobs(survey);
     const Tally *binding = find_binding(survey);
     const char *wait = survey->group ? "None of its jobs waits" : "No job waits for it";
@@ -177,19 +176,17 @@ static const Tally *conclude(Survey *survey, Id slot, const char *standing, bool
     return binding;
 }
 
-static bool open_survey(Survey *survey, const char *subject, Error *error)
+static void open_survey(Survey *survey, const char *subject)
 {
     Why *why = survey->why = mem_zeroed(1, sizeof *why);
     why->subject = arena_format(&why->strings, "%s%s", survey->group ? "Group " : "", subject);
     why->counted = "idle jobs";
-    return inquiry_run(&survey->inquiry, survey->question, error);
 }
 
 static Why *close_survey(Survey *survey, bool ok)
 {
     vec_free(&survey->tallies);
     diagnoses_free(&survey->diagnoses);
-    inquiry_free(&survey->inquiry);
     if (ok)
         return survey->why;
     why_free(survey->why);
@@ -220,14 +217,13 @@ static const char *slot_standing(const Pool *pool, const Slot *slot, Arena *aren
     return arena_format(arena, "stays %s", slot_state_name(slot->state));
 }
 
-Why *why_slot(const WhyQuestion *question, const char *name, Error *error)
+Why *why_slot(const Inquiry *inquiry, const char *name, Error *error)
 {
-    Survey survey = {.question = question, .slot = name};
-    if (!open_survey(&survey, name, error))
-        return close_survey(&survey, false);
-    const Pool *pool = survey.inquiry.future.pool;
+    Survey survey = {.inquiry = inquiry, .slot = name};
+    open_survey(&survey, name);
+    const Pool *pool = survey.inquiry->future.pool;
     Id id = find_slot(pool, name);
-    if (id == NO_ID && find_slot(question->pool, name) == NO_ID)
+    if (id == NO_ID && find_slot(inquiry->pool, name) == NO_ID)
         return close_survey(&survey, fail(error, "there is no slot named %s", name));
     const Slot *slot = id == NO_ID ? NULL : &pool->slots.at[id];
     conclude(&survey, id, slot ? slot_standing(pool, slot, &survey.why->strings) : "goes away",
@@ -237,7 +233,7 @@ Why *why_slot(const WhyQuestion *question, const char *name, Error *error)
 
 static const char *group_standing(Survey *survey, Id id)
 {
-    const Pool *pool = survey->inquiry.future.pool;
+    const Pool *pool = survey->inquiry->future.pool;
     const NegotiatorPolicy *policy = pool->policy->negotiator;
     const Group *group = &policy->groups[id];
     Census census = census_take(pool);
@@ -256,16 +252,15 @@ static const char *group_standing(Survey *survey, Id id)
     return arena_format(&survey->why->strings, "stays at %.8g in use", in_use);
 }
 
-Why *why_group(const WhyQuestion *question, const char *name, Error *error)
+Why *why_group(const Inquiry *inquiry, const char *name, Error *error)
 {
-    Survey survey = {.question = question, .group = name};
-    if (!open_survey(&survey, name, error))
-        return close_survey(&survey, false);
-    Id id = policy_find_group(survey.inquiry.future.pool->policy->negotiator, name);
+    Survey survey = {.inquiry = inquiry, .group = name};
+    open_survey(&survey, name);
+    Id id = policy_find_group(survey.inquiry->future.pool->policy->negotiator, name);
     if (id == NO_ID)
         return close_survey(&survey, fail(error, "there is no group named %s", name));
     const Tally *binding = conclude(&survey, NO_ID, group_standing(&survey, id), false);
-    return close_survey(&survey, !binding || question->without_remedy ||
-                                     remedy_find(survey.why, question, &survey.inquiry,
-                                                 &survey.diagnoses, binding->first->job, error));
+    if (binding)
+        survey.why->stuck = pool_job_key(inquiry->future.pool, binding->first->job);
+    return close_survey(&survey, true);
 }

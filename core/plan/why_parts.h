@@ -51,19 +51,30 @@ typedef struct {
     double share; // a submitter's, as a fraction, in the first spin
 } Turns;
 
+// A rejection for a reason that the negotiator's log would name, or a refusal.
 typedef struct {
+    JobKey job; // of a rejection, the first of those that it is about
+    const char *submitter, *detail;
+    uint64_t autocluster;
+    int cycle;
+    Block block;  // BLOCK_NONE for a refusal,
+    size_t event; // which has this place in Inquiry.refused
+} Setback;
+
+typedef Vec(Setback) Setbacks;
+
+struct Inquiry {
+    const Pool *pool;
+    const Edits *edits;
+    int max_cycles;
     Future future;
     Map starts;          // by job: its first start
     Map turns, refusals; // of the last cycle
-    JobKey watched;      // a job, or none
-    Id watched_id;       // where it was last seen
-    Events setbacks;     // its rejections and refusals, the first of each kind
+    Setbacks setbacks;
+    Events refused;
     Arena arena;
-} Inquiry;
+};
 
-// The caller may set `watched` in a zeroed inquiry, and frees it either way.
-bool inquiry_run(Inquiry *inquiry, const WhyQuestion *question, Error *error);
-void inquiry_free(Inquiry *inquiry);
 // Of a group or a submitter, by its interned name.
 Turns inquiry_turns(const Inquiry *inquiry, const char *name, bool is_group);
 // Why the last cycle's match for jobs like this one came to nothing, or NULL.
@@ -134,6 +145,8 @@ Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Are
 Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena);
 // How many of its submitter's waiting jobs of the same kind come before it.
 size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job);
+// Those that befell a job of the inquiry's last pool, the first of each kind. The caller frees it.
+Setbacks why_setbacks(const Inquiry *inquiry, Id job);
 
 // Appends a sentence to the details.
 #define why_note(why, ...) strings_format(&(why)->details, &(why)->strings, __VA_ARGS__)
@@ -141,7 +154,3 @@ size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job);
 void why_note_event(Why *why, const Event *event);
 // The clause, or else the obstacle's own test.
 const char *step_text(const Step *step, Arena *arena);
-
-// Looks for a change that starts a job of the inquiry's last pool.
-bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,
-                 const Diagnoses *diagnoses, Id job, Error *error);

@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "core/plan/why_moves.h"
-#include "core/pool/ad_fields.h"
+#include "core/pool/load.h"
+#include "core/pool/records.h"
 
 enum { MOST_TRIALS_OF_A_KIND = 4, MOST_TRIALS = 8 };
 
 typedef struct {
     Why *why;
-    const WhyQuestion *question;
+    Progress *progress;
     const Inquiry *unchanged;
     Pool *base;          // has the job
     const Edits *staged; // that `base` has yet to get, or NULL
@@ -28,15 +29,16 @@ static const char *move_value(const Move *move, Arena *arena)
 static void alter_job(Search *search, Job *job, const Move *move)
 {
     const char *value = move_value(move, &search->arena);
-    job->autocluster = 0;
     if (!value) {
+        job->autocluster = 0;
         job->status = JOB_IDLE;
         return;
     }
     AdDraft draft = {search->store, .parent = job->ad};
     ad_draft_parse(&draft, name_of(move->name), value, NULL);
-    job->ad = ad_draft_finish(&draft);
-    job->prioritized |= name_of(move->name) == NAME_JobPrio;
+    Eval eval = pool_eval(search->base);
+    job_set_ad(job, &eval, ad_draft_finish(&draft));
+    eval_free(&eval);
 }
 
 // `earlier` may be NULL.
@@ -56,8 +58,8 @@ static Edits edits_of(Search *search, const Edits *earlier)
     return edits;
 }
 
-// Returns the job's start. A move that the daemons would refuse starts nothing.
-static const Event *run_trial(Search *search, Inquiry *trial)
+// NULL if the daemons would refuse a move. The pool that it began from is not kept.
+static Inquiry *run_trial(Search *search)
 {
     Pool *pool = pool_fork(search->base);
     Id id = why_find_job(pool, search->key);
@@ -65,29 +67,17 @@ static const Event *run_trial(Search *search, Inquiry *trial)
         if (move->on_job)
             alter_job(search, &pool->jobs.at[id], move);
     Edits edits = edits_of(search, search->staged);
-    WhyQuestion question = {pool, &edits, search->question->max_cycles,
-                            .progress = search->question->progress};
     search->trials++;
-    if (!inquiry_run(trial, &question, NULL)) {
-        inquiry_free(trial);
-        *trial = (Inquiry){0};
-    }
+    Inquiry *trial =
+        inquiry_create(pool, &edits, search->unchanged->max_cycles, search->progress, NULL);
     edits_free(&edits);
     pool_free(pool);
-    return inquiry_start(trial, search->key);
+    return trial;
 }
 
-static void add_quoted(Text *text, const char *word)
+static void add_quoted(Search *search, Text *text, const char *word)
 {
-    bool plain =
-        !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@._-")];
-    text_add(text, plain ? " " : " '");
-    for (; *word; word++) {
-        if (*word == '\'')
-            text_add(text, "'\\'");
-        text_add_char(text, *word);
-    }
-    text_add(text, plain ? "" : "'");
+    text_format(text, " %s", shell_quote(&search->arena, word));
 }
 
 static void add_job_command(Search *search, const Move *move, const char *value, Text *text)
@@ -95,12 +85,12 @@ static void add_job_command(Search *search, const Move *move, const char *value,
     text_add(text, value ? "condor_qedit" : "condor_release");
     if (search->base->schedds.count > 1) {
         text_add(text, " -name");
-        add_quoted(text, search->key.schedd);
+        add_quoted(search, text, search->key.schedd);
     }
     text_format(text, " %d.%d", search->key.cluster, search->key.proc);
     if (value) {
-        add_quoted(text, move->name);
-        add_quoted(text, value);
+        add_quoted(search, text, move->name);
+        add_quoted(search, text, value);
     }
 }
 
@@ -123,9 +113,9 @@ static const char *command_of(Search *search, const Move *move, Arena *arena)
     }
     text_format(&text, "%s%s", verbs[edit->kind], edit->target && edit->name ? " --on" : "");
     if (edit->target)
-        add_quoted(&text, edit->target);
+        add_quoted(search, &text, edit->target);
     if (edit->name)
-        add_quoted(&text, edit->name);
+        add_quoted(search, &text, edit->name);
     if (value)
         text_format(&text, "%s%s", edit->kind == EDIT_SET ? " = " : " ", value);
     return text_finish(&text, arena);
@@ -164,8 +154,12 @@ static void list_new_evictions(const Future *before, const Future *after, Events
     map_free(&known);
 }
 
-static void adopt(Search *search, const Inquiry *trial, const Event *start)
+// Takes the moves as the remedy, if they start the job.
+static bool adopt(Search *search, const Inquiry *trial)
 {
+    const Event *start = trial ? inquiry_start(trial, search->key) : NULL;
+    if (!start)
+        return false;
     Remedy *remedy = &search->why->remedy;
     Arena *arena = &search->why->strings;
     edits_free(&remedy->edits);
@@ -180,16 +174,15 @@ static void adopt(Search *search, const Inquiry *trial, const Event *start)
         arena, "Job %d.%d then starts in cycle %d on %s, and the change evicts %s.",
         search->key.cluster, search->key.proc, start->cycle, slot_key_name(start->slot, arena),
         count ? format_count(arena, count, "job") : "no job");
+    return true;
 }
 
 static bool starts(Search *search)
 {
-    Inquiry trial = {0};
-    const Event *start = run_trial(search, &trial);
-    if (start)
-        adopt(search, &trial, start);
-    inquiry_free(&trial);
-    return start != NULL;
+    Inquiry *trial = run_trial(search);
+    bool started = adopt(search, trial);
+    inquiry_free(trial);
+    return started;
 }
 
 // The first guess is most often the least, so one step less is tried before halving.
@@ -237,7 +230,7 @@ static Position position_in(Search *search, const Inquiry *inquiry, const Diagno
 
 static bool extend_after(Search *search, const Inquiry *trial)
 {
-    Id job = trial->future.pool ? why_find_job(trial->future.pool, search->key) : NO_ID;
+    Id job = trial ? why_find_job(trial->future.pool, search->key) : NO_ID;
     if (job == NO_ID)
         return false;
     Diagnoses diagnoses = why_diagnose(trial, (Focus){job, NO_ID, false}, NULL);
@@ -251,12 +244,9 @@ static bool pursue(Search *search)
 {
     bool more = search->moves.count > 0;
     for (int left = MOST_TRIALS_OF_A_KIND; more; left--) {
-        Inquiry trial = {0};
-        const Event *start = run_trial(search, &trial);
-        if (start)
-            adopt(search, &trial, start);
-        more = !start && left > 1 && extend_after(search, &trial);
-        inquiry_free(&trial);
+        Inquiry *trial = run_trial(search);
+        more = !adopt(search, trial) && left > 1 && extend_after(search, trial);
+        inquiry_free(trial);
     }
     return search->why->remedy.change != NULL;
 }
@@ -284,16 +274,21 @@ static bool search_from(Search *search, Position position)
     return pursue(search);
 }
 
-bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,
-                 const Diagnoses *diagnoses, Id job, Error *error)
+bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error *error)
 {
+    Id job = why_find_job(inquiry->future.pool, why->stuck);
+    if (job == NO_ID)
+        return true;
     Search search = {why,
-                     question,
+                     progress,
                      inquiry,
-                     pool_fork(question->pool),
-                     question->edits,
+                     pool_fork(inquiry->pool),
+                     inquiry->edits,
                      store_create(),
-                     .key = pool_job_key(inquiry->future.pool, job)};
+                     .key = why->stuck};
+    Diagnoses diagnoses = {0};
+    if (inquiry->future.pool->jobs.at[job].status != JOB_HELD)
+        diagnoses = why_diagnose(inquiry, (Focus){job, NO_ID, false}, NULL);
     Changes changes = {0};
     bool ok = true;
     // A job that the edits submit has to be there before it can be changed.
@@ -302,15 +297,16 @@ bool remedy_find(Why *why, const WhyQuestion *question, const Inquiry *inquiry,
                         error);
         search.staged = NULL;
     }
-    if (ok && search_from(&search, position_in(&search, inquiry, diagnoses, job)))
+    if (ok && search_from(&search, position_in(&search, inquiry, &diagnoses, job)))
         simplify(&search);
     if (!why->remedy.change)
         why->remedy.outcome = search.trials ? "None of the changes that were tried starts it."
                                             : "No one small change would start it.";
     changes_free(&changes);
+    diagnoses_free(&diagnoses);
     pool_free(search.base);
     store_release(search.store);
     vec_free(&search.moves);
     arena_free(&search.arena);
-    return ok && (!progress_cancelled(question->progress) || fail(error, "cancelled"));
+    return ok && (!progress_cancelled(progress) || fail(error, "cancelled"));
 }

@@ -22,6 +22,8 @@ void pool_load_accounts(Pool *pool, const Ads *ads);
 
 // Queues the procs of a new cluster, as of now.
 void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t count);
+// Also sets what the row keeps of the ad for speed.
+void job_set_ad(Job *job, Eval *eval, const Ad *ad);
 // "group.user@domain" or "user@domain". Without a `domain`, it is the one in the job's User.
 const char *job_submitter_name(Eval *eval, const Ad *job, const char *domain);
 // Notes that the job of the slot's claim has run there since `started`, and for how long it will.

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
@@ -68,22 +70,30 @@ static bool has_own_periodic_policy(const Ad *ad)
 const Name job_priority_names[JOB_PRIORITY_COUNT] = {
     NAME_PreJobPrio1, NAME_PreJobPrio2, NAME_JobPrio, NAME_PostJobPrio1, NAME_PostJobPrio2};
 
+void job_set_ad(Job *job, Eval *eval, const Ad *ad)
+{
+    job->ad = ad;
+    job->autocluster = 0;
+    job->cpus = (int32_t)whole_number(fmax(field_number(eval, ad, NAME_RequestCpus, 1), 1));
+    job->periodic = has_own_periodic_policy(ad);
+    job->prioritized = false;
+    for (size_t i = 0; i < JOB_PRIORITY_COUNT; i++)
+        job->prioritized |= field_integer(eval, ad, job_priority_names[i], 0) != 0;
+}
+
 // All but the job's id and times. Its account is NO_ID if it names no user.
 static Job describe(Pool *pool, Eval *eval, const Ad *ad, Id schedd)
 {
     int64_t status = field_integer(eval, ad, NAME_JobStatus, JOB_IDLE);
     const char *submitter = job_submitter_name(eval, ad, pool->policy->schedds.at[schedd]->domain);
     Job job = {
-        .ad = ad,
         .status = status >= JOB_IDLE && status <= JOB_SUSPENDED ? (JobStatus)status : JOB_HELD,
         .universe = (uint8_t)field_integer(eval, ad, NAME_JobUniverse, UNIVERSE_VANILLA),
-        .periodic = has_own_periodic_policy(ad),
         .schedd = schedd,
         .account = submitter ? pool_account(pool, submitter) : NO_ID,
         .slot = NO_ID,
     };
-    for (size_t i = 0; i < JOB_PRIORITY_COUNT; i++)
-        job.prioritized |= field_integer(eval, ad, job_priority_names[i], 0) != 0;
+    job_set_ad(&job, eval, ad);
     return job;
 }
 

@@ -61,8 +61,8 @@ struct ScheddPolicy {
     DaemonPolicy daemon;
     SubmitPolicy *submit; // NULL if its transforms or submit requirements have a fault
     Error submit_fault;
-    const char *domain; // of its submitters; NULL to take each job's own
-    const Expr *job_weight, *slot_weight;
+    const char *domain;                   // of its submitters; NULL to take each job's own
+    const Expr *job_weight, *slot_weight; // the latter is NULL where it is just Cpus
     Exprs periodic[PERIODIC_COUNT];
     bool use_slot_weight, claim_leftovers, reuse_considers_limits;
     double max_running, periodic_interval, claim_timeout;

@@ -103,7 +103,11 @@ Id pool_add_slot(Pool *pool, const Slot *slot)
         id = pool->vacant_slots.at[--pool->vacant_slots.count];
     else
         vec_push(&pool->slots, added);
-    Id *link = &pool->machines.at[added.machine].first_slot;
+    Machine *machine = &pool->machines.at[added.machine];
+    Id *link = &machine->first_slot;
+    if (*link == NO_ID)
+        machine->first_ad = added.ad;
+    ads_add_differences(machine->first_ad, added.ad, &machine->varying);
     while (*link != NO_ID && comes_before(&pool->slots.at[*link], &added))
         link = &pool->slots.at[*link].next;
     added.next = *link;

@@ -20,6 +20,8 @@ typedef struct {
     Id first_slot; // then Slot.next, in the order slot1, slot1_1, slot1_2, slot2
     Drain drain;
     bool has_backfill;
+    const Ad *first_ad;
+    NameFilter varying; // the attributes in which some slot's ad differs from that one
 } Machine;
 
 typedef enum { SLOT_GONE, SLOT_STATIC, SLOT_PARTITIONABLE, SLOT_DYNAMIC } SlotKind;
@@ -119,9 +121,10 @@ typedef enum {
 typedef struct {
     const Ad *ad;
     const char *hold_reason; // set if the simulation held it
-    uint64_t autocluster;    // 0 until the engine needs it
+    uint64_t autocluster;    // in which it waits, or last did; 0 until the engine needs it
     int64_t queued, entered_status, started;
     int32_t cluster, proc;
+    int32_t cpus;                      // its RequestCpus as the schedd counts demand: 1 or more
     int32_t run_time;                  // seconds that this run takes, or 0 if that is not known
     uint16_t starts, holds, hold_code; // counted by the simulation, on top of the ad's
     uint8_t universe;
@@ -244,6 +247,15 @@ const char *activity_name(Activity activity);
 // In lower case: "idle", "running", "held"; "rank", "priority", "backfill", "policy", "drain".
 const char *job_status_name(JobStatus status);
 const char *cause_name(Cause cause);
+
+// As ad_find on the slot's ad. Most attributes come from one ad for each machine, which a pass over
+// the slots then finds in the processor's cache.
+static inline const Value *slot_as_read(const Pool *pool, const Slot *slot, Name name)
+{
+    const Machine *machine = &pool->machines.at[slot->machine];
+    return ad_find(name_filter_may_have(&machine->varying, name) ? slot->ad : machine->first_ad,
+                   name);
+}
 
 static inline bool slot_is_claimed(const Slot *slot)
 {

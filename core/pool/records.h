@@ -35,6 +35,12 @@ Eval pool_eval(const Pool *pool);
 
 SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval);
 SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval);
+// Whether the attribute comes from config or from what its machine's ads have in common, and not
+// from the slot's state. Slots with the same key get the same answer, and then the same value.
+bool slot_attribute_is_stored(const SlotRecord *record, Name name);
+uint64_t slot_storage_key(const Pool *pool, const Slot *slot);
+// What the slot's ad and config say, whatever its state.
+bool slot_find_stored(const SlotRecord *record, Name name, Value *value);
 JobRecord job_record(const Pool *pool, Id job);
 Overlay overlay_on(const Record *base);
 void overlay_set(Overlay *overlay, Name name, Value value);

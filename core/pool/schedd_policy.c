@@ -85,6 +85,10 @@ bool policy_set_schedd(Policy *policy, Id id, const Config *config, bool guessed
     for (size_t i = 0; i < PERIODIC_COUNT; i++)
         ok = ok && read_periodic(&reader, periodic_knobs[i], &schedd->periodic[i]);
     arena_free(&reader.scratch);
+    Reference only;
+    if (schedd->slot_weight && expr_is_reference(schedd->slot_weight, &only) &&
+        only.name == NAME_Cpus)
+        schedd->slot_weight = NULL;
     // A real schedd carries on without a transform that does not parse.
     if (ok)
         schedd->submit = submit_policy_create(config, schedd->daemon.maps, &schedd->submit_fault);

@@ -2,6 +2,7 @@
 // and of its job, edited policy, and last the ad that was read.
 #include <ctype.h>
 
+#include "core/base/hash.h"
 #include "core/pool/policy.h"
 #include "core/pool/slot_state.h"
 
@@ -106,20 +107,32 @@ static bool computed_attribute(const SlotRecord *record, Name name, Arena *scrat
            copied_attribute(record, startd, name, scratch, value);
 }
 
+bool slot_attribute_is_stored(const SlotRecord *record, Name name)
+{
+    Value value;
+    return !name_filter_may_have(&record->pool->machines.at[record->slot->machine].varying, name) &&
+           !computed_attribute(record, name, &record->eval->scratch, &value);
+}
+
+uint64_t slot_storage_key(const Pool *pool, const Slot *slot)
+{
+    const SlotPolicy *policy = policy_of_slot(pool->policy, slot);
+    uint64_t traits = (uint64_t)slot->machine << 4 | slot->kind << 2 |
+                      slot->activation.as_read << 1 | slot_borrows_ad(pool, slot);
+    return hash_mix((uintptr_t)policy->advertised * 31 + (uintptr_t)policy->internal, traits);
+}
+
 bool is_stand_in_rank(const Value *rank)
 {
     return !rank || (rank->type == VALUE_REAL && rank->real == 0);
 }
 
-static bool find(const Record *base, Name name, Arena *scratch, Value *value)
+bool slot_find_stored(const SlotRecord *record, Name name, Value *value)
 {
-    const SlotRecord *record = (const SlotRecord *)base;
-    if (computed_attribute(record, name, scratch, value))
-        return value->type != VALUE_UNDEFINED;
     const SlotPolicy *policy = policy_of_slot(record->pool->policy, record->slot);
     const Value *found = ad_find(policy->advertised, name);
     if (!found)
-        found = ad_find(record->slot->ad, name);
+        found = slot_as_read(record->pool, record->slot, name);
     if (name == NAME_Rank && record->internal && !policy->has_rank && is_stand_in_rank(found))
         return false;
     // An ad that was read while the slot was unavailable has neither half of its Requirements.
@@ -133,6 +146,14 @@ static bool find(const Record *base, Name name, Arena *scratch, Value *value)
     else
         return false;
     return true;
+}
+
+static bool find(const Record *base, Name name, Arena *scratch, Value *value)
+{
+    const SlotRecord *record = (const SlotRecord *)base;
+    if (computed_attribute(record, name, scratch, value))
+        return value->type != VALUE_UNDEFINED;
+    return slot_find_stored(record, name, value);
 }
 
 SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval)

@@ -39,9 +39,9 @@ static Value requirements(const Pool *pool, const Slot *slot)
     if (pool->machines.at[slot->machine].drain || slot->state == STATE_PREEMPTING ||
         slot->state == STATE_MATCHED || slot->state == STATE_DRAINED)
         return value_boolean(false);
-    Value value = as_read(slot->ad, NAME_Requirements);
-    if (value.type != VALUE_BOOLEAN || value.boolean)
-        return value;
+    const Value *read = slot_as_read(pool, slot, NAME_Requirements);
+    if (!read || read->type != VALUE_BOOLEAN || read->boolean)
+        return read ? *read : value_undefined();
     // The ad was read while the slot was unavailable.
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, parse_usual_requirements);

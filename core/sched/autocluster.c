@@ -43,9 +43,14 @@ static void add_slot_references(Engine *engine, Found *found)
 
 static bool some_slot_lacks(const Pool *pool, Name name)
 {
-    vec_each(slot, &pool->slots)
-        if (slot->kind != SLOT_GONE && !ad_find(slot->ad, name))
-            return true;
+    for (Id machine = 0; machine < pool->machines.count; machine++) {
+        machine_each_slot(id, pool, machine) {
+            if (!slot_as_read(pool, &pool->slots.at[id], name))
+                return true;
+            if (!name_filter_may_have(&pool->machines.at[machine].varying, name))
+                break;
+        }
+    }
     return false;
 }
 

@@ -81,6 +81,7 @@ void engine_free(Engine *engine)
     engine->pool->random_state = engine->eval.random_state;
     eval_free(&engine->eval);
     reads_cache_free(&engine->reads);
+    kin_memory_free(&engine->kins);
     vec_free(&engine->significant);
     vec_free(&engine->closure);
     queues_free(&engine->queues);
@@ -88,6 +89,7 @@ void engine_free(Engine *engine)
     vec_free(&engine->requests);
     vec_free(&engine->claimed);
     free(engine->visits);
+    free(engine->seen_slots);
     free(engine);
 }
 

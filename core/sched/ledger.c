@@ -85,14 +85,12 @@ static double idle_weight(const Pool *pool, Eval *eval, Id id)
 {
     JobRecord job = job_record(pool, id);
     const ScheddPolicy *schedd = pool->policy->schedds.at[job.job->schedd];
-    double cpus = fmax((double)field_integer(eval, job.job->ad, NAME_RequestCpus, 1), 1);
+    double cpus = job.job->cpus;
     if (!schedd->use_slot_weight)
         return cpus;
     if (schedd->job_weight)
         return trunc(value_number_or(eval_expr(eval, schedd->job_weight, &job.record, NULL), cpus));
-    Reference only;
-    if (!schedd->slot_weight ||
-        (expr_is_reference(schedd->slot_weight, &only) && only.name == NAME_Cpus))
+    if (!schedd->slot_weight)
         return cpus;
     Overlay slot = overlay_on(NULL);
     overlay_set(&slot, NAME_Cpus, value_of_amount(cpus));
@@ -117,24 +115,36 @@ static double running_weight(const Ledger *ledger, Eval *eval, const Job *job)
     return weight;
 }
 
-static void enter_job(Ledger *ledger, Eval *eval, Map *submitter_ids, Id id)
+static Submitter *submitter_of(Ledger *ledger, Map *ids, const Job *job)
 {
-    const Job *job = &ledger->pool->jobs.at[id];
-    ledger->census.accounts.at[job->account].held += job->status == JOB_HELD;
-    bool idle = job->status == JOB_IDLE && job_is_matchable(job);
-    if (!idle && job->slot == NO_ID)
-        return;
-    size_t index = map_number(submitter_ids, submitter_key(job->schedd, job->account));
+    size_t index = map_number(ids, submitter_key(job->schedd, job->account));
     if (index == ledger->submitters.count)
         vec_push(&ledger->submitters, (Submitter){.schedd = job->schedd, .account = job->account});
-    Submitter *submitter = &ledger->submitters.at[index];
-    if (idle) {
-        submitter->idle++;
-        submitter->idle_weight += idle_weight(ledger->pool, eval, id);
-    } else {
-        submitter->running++;
-        submitter->running_weight += running_weight(ledger, eval, job);
+    return &ledger->submitters.at[index];
+}
+
+static void enter_jobs(Ledger *ledger, Eval *eval)
+{
+    Map ids = {0};
+    Submitter *submitter = NULL;
+    for (Id id = 0; id < ledger->pool->jobs.count; id++) {
+        const Job *job = &ledger->pool->jobs.at[id];
+        if (job->status == JOB_HELD)
+            ledger->census.accounts.at[job->account].held++;
+        bool idle = job->status == JOB_IDLE && job_is_matchable(job);
+        if (!idle && job->slot == NO_ID)
+            continue;
+        if (!submitter || submitter->account != job->account || submitter->schedd != job->schedd)
+            submitter = submitter_of(ledger, &ids, job);
+        if (idle) {
+            submitter->idle++;
+            submitter->idle_weight += idle_weight(ledger->pool, eval, id);
+        } else {
+            submitter->running++;
+            submitter->running_weight += running_weight(ledger, eval, job);
+        }
     }
+    map_free(&ids);
 }
 
 static bool is_heard(const Ledger *ledger, Eval *eval, const Submitter *submitter)
@@ -212,10 +222,7 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)
     for (Id id = 0; id < pool->slots.count; id++)
         if (pool->slots.at[id].kind != SLOT_GONE)
             enter_slot(ledger, eval, id);
-    Map submitter_ids = {0};
-    for (Id id = 0; id < pool->jobs.count; id++)
-        enter_job(ledger, eval, &submitter_ids, id);
-    map_free(&submitter_ids);
+    enter_jobs(ledger, eval);
     enter_submitters(ledger, eval);
 }
 

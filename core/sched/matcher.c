@@ -3,14 +3,16 @@
 #include <math.h>
 
 #include "core/base/bitset.h"
-#include "core/sched/slot_clauses.h"
 
 enum { MOST_KEPT_BYTES = 256 << 20 };
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
 
 // What is known of one clause for one kind of request, over a range of words.
 typedef struct {
-    uint64_t *known, *truth;
+    uint64_t *truth;     // an offer that the clause does not apply to counts as passing
+    uint64_t *known;     // NULL once all are
+    size_t classes_left; // to be learnt, if each is learnt whole
+    const Partition *partition;
     uint8_t *by_class; // NULL if the range is so short that classes save nothing
 } Truths;
 
@@ -21,19 +23,20 @@ typedef struct {
     Side side;
     size_t first_word, end_word;
     const uint64_t *holders; // from first_word; NULL for all
-    Dependence dependence;
     Truths *truths;
 } Test;
 
 void matcher_init(Matcher *matcher, Offers *offers)
 {
-    *matcher = (Matcher){offers, .classes = {offers}};
+    *matcher = (Matcher){offers, .classes = {offers},
+                         .requirements = expr_parse(store_lasting(), "MY.Requirements", NULL)};
 }
 
 static void forget(Matcher *matcher)
 {
     map_free(&matcher->truths);
     map_free(&matcher->numbers);
+    map_free(&matcher->passing);
     arena_free(&matcher->kept);
     matcher->kept_bytes = 0;
 }
@@ -43,9 +46,7 @@ void matcher_free(Matcher *matcher)
     forget(matcher);
     arena_free(&matcher->fleeting);
     classes_free(&matcher->classes);
-    vec_each(clause, &matcher->slot_clauses)
-        vec_free(&clause->holders);
-    vec_free(&matcher->slot_clauses);
+    slot_clauses_free(&matcher->slot_clauses);
 }
 
 void matcher_begin(Matcher *matcher, const Record *job)
@@ -81,25 +82,83 @@ static void *allocate(Matcher *matcher, bool fleeting, size_t count, size_t size
     return arena_alloc(fleeting ? &matcher->fleeting : &matcher->kept, count, size);
 }
 
+static bool names_slots_attribute(const Test *test, Reference reference)
+{
+    if (reference.scope != SCOPE_EITHER)
+        return (reference.scope == SCOPE_MY) == (test->side == SIDE_SLOT);
+    const Record *job = test->matcher->job;
+    Value value;
+    return !job->find(job, reference.name, &test->matcher->offers->engine->eval.scratch, &value);
+}
+
+static bool is_one_number(const Test *test, Value value, double *number)
+{
+    Matcher *matcher = test->matcher;
+    if (value.type != VALUE_EXPR)
+        return ladder_takes(value, number);
+    Dependence dependence =
+        classes_dependence(&matcher->classes, value.expr, test->side, matcher->job);
+    return !dependence.opaque && classes_partition(&matcher->classes, dependence)->count == 1 &&
+           ladder_takes(evaluate_for_class(matcher, value.expr, test->side, 0), number);
+}
+
+// Settles `TARGET.Memory >= RequestMemory`, and its like, for every offer at once.
+static bool compare_all(const Test *test)
+{
+    Matcher *matcher = test->matcher;
+    size_t words = matcher->offers->words;
+    Comparison readings[2];
+    size_t count =
+        test->end_word - test->first_word == words ? expr_comparisons(test->expr, readings) : 0;
+    for (const Comparison *reading = readings; reading < readings + count; reading++) {
+        double number;
+        if (!names_slots_attribute(test, reading->attribute) ||
+            !is_one_number(test, reading->other, &number))
+            continue;
+        const Ladder *ladder = classes_ladder(&matcher->classes, reading->attribute.name);
+        if (!ladder)
+            continue;
+        ladder_select(ladder, reading->relation, number, test->truths->truth);
+        return true;
+    }
+    return false;
+}
+
+static void begin_truths(Test *test, Dependence dependence)
+{
+    Matcher *matcher = test->matcher;
+    Classes *classes = &matcher->classes;
+    size_t words = test->end_word - test->first_word;
+    Truths *truths = test->truths = allocate(matcher, dependence.fleeting, 1, sizeof *truths);
+    truths->truth = allocate(matcher, dependence.fleeting, words, sizeof(uint64_t));
+    uint32_t searches = classes->searches;
+    if (!compare_all(test)) {
+        if (classes->searches != searches)
+            classes_dependence(classes, test->expr, test->side, matcher->job);
+        truths->known = allocate(matcher, dependence.fleeting, words, sizeof(uint64_t));
+        truths->partition = classes_partition(classes, dependence);
+        truths->classes_left = truths->partition->count;
+        if (!truths->partition->members && truths->classes_left <= words * 64 * 8)
+            truths->by_class = allocate(matcher, dependence.fleeting, truths->classes_left, 1);
+    }
+    for (size_t i = 0; test->holders && i < words; i++)
+        truths->truth[i] |= ~test->holders[i];
+    for (size_t i = 0; test->holders && truths->known && i < words; i++)
+        truths->known[i] = ~test->holders[i];
+}
+
 static void find_truths(Test *test)
 {
     Matcher *matcher = test->matcher;
-    test->dependence = classes_dependence(&matcher->classes, test->expr, test->side, matcher->job);
-    bool fleeting = test->dependence.fleeting;
-    size_t words = test->end_word - test->first_word;
-    uint64_t key = test->dependence.signature + (test->holders != NULL);
-    MapEntry *entry = fleeting ? NULL : map_insert(&matcher->truths, key, NULL);
-    test->truths = entry ? entry->pointer : NULL;
+    Dependence dependence =
+        classes_dependence(&matcher->classes, test->expr, test->side, matcher->job);
+    uint64_t key = dependence.signature + (test->holders != NULL);
+    test->truths = dependence.fleeting ? NULL : map_get(&matcher->truths, key);
     if (test->truths)
         return;
-    Truths *truths = test->truths = allocate(matcher, fleeting, 1, sizeof *truths);
-    truths->known = allocate(matcher, fleeting, words, sizeof(uint64_t));
-    truths->truth = allocate(matcher, fleeting, words, sizeof(uint64_t));
-    size_t classes = test->dependence.partition->count;
-    if (classes <= words * 64 * 8)
-        truths->by_class = allocate(matcher, fleeting, classes, 1);
-    if (entry)
-        entry->pointer = truths;
+    begin_truths(test, dependence);
+    if (!dependence.fleeting)
+        map_insert(&matcher->truths, key, NULL)->pointer = test->truths;
 }
 
 static bool holds_for(const Test *test, size_t offer)
@@ -111,8 +170,8 @@ static bool holds_for(const Test *test, size_t offer)
 static void learn(const Test *test, size_t offer)
 {
     Truths *truths = test->truths;
-    const Partition *partition = test->dependence.partition;
-    uint32_t class = partition->class_of[offer];
+    const Partition *partition = truths->partition;
+    uint32_t class = partition_class(partition, offer);
     uint8_t verdict = truths->by_class ? truths->by_class[class] : UNKNOWN;
     if (verdict == UNKNOWN) {
         Value value = evaluate_for_class(test->matcher, test->expr, test->side, (Id)offer);
@@ -120,19 +179,22 @@ static void learn(const Test *test, size_t offer)
     }
     if (truths->by_class)
         truths->by_class[class] = verdict;
+    uint64_t mask = verdict == IS_TRUE ? UINT64_MAX : 0;
     if (!partition->members) {
-        bitset_add(truths->known, offer - test->first_word * 64);
-        if (verdict == IS_TRUE)
-            bitset_add(truths->truth, offer - test->first_word * 64);
+        uint64_t peers = partition_peers(partition, offer);
+        truths->known[offer / 64 - test->first_word] |= peers;
+        truths->truth[offer / 64 - test->first_word] |= peers & mask;
         return;
     }
     const uint64_t *members =
         partition->members + class * test->matcher->offers->words + test->first_word;
-    uint64_t mask = verdict == IS_TRUE ? UINT64_MAX : 0;
-    for (size_t i = 0; i < test->end_word - test->first_word; i++) {
-        truths->known[i] |= members[i];
-        truths->truth[i] |= members[i] & mask;
+    uint64_t *restrict known = truths->known, *restrict truth = truths->truth;
+    for (size_t i = 0, words = test->end_word - test->first_word; i < words; i++) {
+        known[i] |= members[i];
+        truth[i] |= members[i] & mask;
     }
+    if (!--truths->classes_left)
+        truths->known = NULL;
 }
 
 // Which of the offers in one word pass. Altered offers belong to no class.
@@ -149,7 +211,7 @@ static uint64_t passing(Test *test, size_t word, uint64_t tested)
     if (!test->truths)
         find_truths(test);
     size_t i = word - test->first_word;
-    for (uint64_t unknown; (unknown = classed & ~test->truths->known[i]);)
+    for (uint64_t unknown; test->truths->known && (unknown = classed & ~test->truths->known[i]);)
         learn(test, word * 64 + (size_t)__builtin_ctzll(unknown));
     return passed | (classed & test->truths->truth[i]);
 }
@@ -157,13 +219,17 @@ static uint64_t passing(Test *test, size_t word, uint64_t tested)
 // Goes through words for as long as they hold nothing that is unknown or altered.
 static size_t apply_known(const Test *test, uint64_t *set, size_t word)
 {
-    const uint64_t *altered = test->matcher->offers->altered;
+    const Offers *offers = test->matcher->offers;
     const uint64_t *known = test->truths->known, *truth = test->truths->truth;
-    for (size_t first = test->first_word, end = test->end_word; word < end; word++) {
-        uint64_t tested = test->holders ? set[word] & test->holders[word - first] : set[word];
-        if (tested & (altered[word] | ~known[word - first]))
+    size_t first = test->first_word, end = test->end_word;
+    if (!known && !offers->merged_count && !offers->any_consuming) {
+        bitset_keep(set + word, truth + (word - first), end - word);
+        return end;
+    }
+    for (; word < end; word++) {
+        if (set[word] & (offers->altered[word] | (known ? ~known[word - first] : 0)))
             break;
-        set[word] &= ~tested | truth[word - first];
+        set[word] &= truth[word - first];
     }
     return word;
 }
@@ -171,8 +237,8 @@ static size_t apply_known(const Test *test, uint64_t *set, size_t word)
 static void apply(Test *test, uint64_t *set)
 {
     const Expr **culprits = test->matcher->culprits;
-    for (size_t word = test->first_word; word < test->end_word; word++) {
-        if (test->truths && !culprits && (word = apply_known(test, set, word)) == test->end_word)
+    for (size_t word = test->first_word, end = test->end_word; word < end; word++) {
+        if (test->truths && !culprits && (word = apply_known(test, set, word)) == end)
             return;
         uint64_t tested = set[word];
         if (test->holders)
@@ -195,7 +261,7 @@ void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set)
     }
 }
 
-void matcher_keep_wanted_by_job(Matcher *matcher, uint64_t *set)
+static void keep_by_job_clauses(Matcher *matcher, uint64_t *set)
 {
     Arena *scratch = &matcher->offers->engine->eval.scratch;
     Value requirements;
@@ -207,17 +273,73 @@ void matcher_keep_wanted_by_job(Matcher *matcher, uint64_t *set)
         memset(set, 0, matcher->offers->words * sizeof *set);
 }
 
-void matcher_keep_wanting_job(Matcher *matcher, uint64_t *set)
+const SlotClauses *matcher_slot_clauses(Matcher *matcher)
 {
     if (!matcher->has_slot_clauses)
-        slot_clauses_collect(matcher);
+        matcher->slot_clauses = slot_clauses_collect(&matcher->classes);
     matcher->has_slot_clauses = true;
-    vec_each(clause, &matcher->slot_clauses) {
-        Test test = {matcher,          clause->expr,
-                     SIDE_SLOT,        clause->first_word,
-                     clause->end_word, .holders = clause->holders.at};
-        apply(&test, set);
+    return &matcher->slot_clauses;
+}
+
+void matcher_keep_by_slot_clause(Matcher *matcher, const SlotClause *clause, uint64_t *set)
+{
+    Test test = {matcher,          clause->expr,
+                 SIDE_SLOT,        clause->first_word,
+                 clause->end_word, .holders = clause->holders.at};
+    apply(&test, set);
+}
+
+static void keep_by_clauses(Matcher *matcher, Side side, uint64_t *set)
+{
+    if (side == SIDE_JOB) {
+        keep_by_job_clauses(matcher, set);
+        return;
     }
+    const SlotClauses *clauses = matcher_slot_clauses(matcher);
+    vec_each(clause, clauses)
+        matcher_keep_by_slot_clause(matcher, clause, set);
+}
+
+// The offers that pass one side's Requirements; NULL if that is not to be kept.
+static const uint64_t *all_passing(Matcher *matcher, Side side)
+{
+    const Offers *offers = matcher->offers;
+    if (matcher->culprits || offers->engine->options.pairwise)
+        return NULL;
+    Dependence dependence =
+        classes_dependence(&matcher->classes, matcher->requirements, side, matcher->job);
+    if (dependence.fleeting)
+        return NULL;
+    uint64_t *passing = map_get(&matcher->passing, dependence.signature);
+    if (passing)
+        return passing;
+    passing = allocate(matcher, false, offers->words, sizeof *passing);
+    bitset_minus(passing, offers->every, offers->consuming, offers->words);
+    keep_by_clauses(matcher, side, passing);
+    return map_insert(&matcher->passing, dependence.signature, NULL)->pointer = passing;
+}
+
+// A request comes back in each spin and round, so what its clauses come to is kept as well.
+static void keep_by_requirements(Matcher *matcher, Side side, uint64_t *set)
+{
+    const Offers *offers = matcher->offers;
+    if (bitset_is_empty(set, offers->words))
+        return;
+    const uint64_t *passing = offers->merged_count ? NULL : all_passing(matcher, side);
+    if (passing)
+        bitset_keep(set, passing, offers->words);
+    else
+        keep_by_clauses(matcher, side, set);
+}
+
+void matcher_keep_wanted_by_job(Matcher *matcher, uint64_t *set)
+{
+    keep_by_requirements(matcher, SIDE_JOB, set);
+}
+
+void matcher_keep_wanting_job(Matcher *matcher, uint64_t *set)
+{
+    keep_by_requirements(matcher, SIDE_SLOT, set);
 }
 
 Numbers matcher_numbers(Matcher *matcher, const Expr *expr, Side side, double fallback)
@@ -226,13 +348,13 @@ Numbers matcher_numbers(Matcher *matcher, const Expr *expr, Side side, double fa
     if (!expr || matcher->offers->engine->options.pairwise)
         return numbers;
     Dependence dependence = classes_dependence(&matcher->classes, expr, side, matcher->job);
-    numbers.class_of = dependence.partition->class_of;
+    numbers.partition = classes_partition(&matcher->classes, dependence);
     MapEntry *entry =
         dependence.fleeting ? NULL : map_insert(&matcher->numbers, dependence.signature, NULL);
     numbers.by_class = entry ? entry->pointer : NULL;
     if (numbers.by_class)
         return numbers;
-    size_t count = dependence.partition->count;
+    size_t count = numbers.partition->count;
     numbers.by_class = allocate(matcher, dependence.fleeting, count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         numbers.by_class[i] = NAN;
@@ -246,7 +368,7 @@ double matcher_number(Matcher *matcher, const Numbers *numbers, Id offer)
     if (!numbers->expr)
         return numbers->fallback;
     bool classed = numbers->by_class && !bitset_has(matcher->offers->altered, offer);
-    double *known = classed ? &numbers->by_class[numbers->class_of[offer]] : NULL;
+    double *known = classed ? &numbers->by_class[partition_class(numbers->partition, offer)] : NULL;
     if (known && !isnan(*known))
         return *known;
     double number = value_number_or((classed ? evaluate_for_class : matcher_evaluate)(

@@ -2,24 +2,18 @@
 // each distinct input in a cycle, and the results are combined as bitsets.
 #pragma once
 
-#include "core/sched/classes.h"
-
-// One clause of slots' Requirements, and the offers that have it.
-typedef struct {
-    const Expr *expr; // NULL stands for Requirements that are missing or plainly not true
-    size_t first_word, end_word;
-    Vec(uint64_t) holders; // from first_word
-} SlotClause;
+#include "core/sched/slot_clauses.h"
 
 typedef struct {
     Offers *offers;
     Classes classes;
-    Vec(SlotClause) slot_clauses;
+    SlotClauses slot_clauses;
     bool has_slot_clauses;
+    const Expr *requirements; // MY.Requirements
     const Record *job;
     // If set, gets for each offer that is dropped the clause that dropped it.
     const Expr **culprits;
-    Map truths, numbers;
+    Map truths, passing, numbers;
     Arena kept, fleeting;
     size_t kept_bytes;
 } Matcher;
@@ -29,7 +23,7 @@ typedef struct {
     const Expr *expr;
     Side side;
     double fallback; // where it is not a number
-    const uint32_t *class_of;
+    const Partition *partition;
     double *by_class; // NaN until it is known
 } Numbers;
 
@@ -40,8 +34,11 @@ void matcher_begin(Matcher *matcher, const Record *job);
 
 // These drop from `set` the offers for which something is not true.
 void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set);
+void matcher_keep_by_slot_clause(Matcher *matcher, const SlotClause *clause, uint64_t *set);
+// For offers with no consumption policy.
 void matcher_keep_wanted_by_job(Matcher *matcher, uint64_t *set);
 void matcher_keep_wanting_job(Matcher *matcher, uint64_t *set);
+const SlotClauses *matcher_slot_clauses(Matcher *matcher);
 
 // `expr` may be NULL.
 Numbers matcher_numbers(Matcher *matcher, const Expr *expr, Side side, double fallback);

@@ -24,9 +24,10 @@ typedef struct {
 // The offers that would do for a request, and why the others would not.
 typedef struct {
     uint64_t *sets[ENTRY_COUNT];
-    size_t blocked[BLOCK_COUNT];
-    const char *limit; // a concurrency limit that was reached
-    uint8_t *blocks;   // if set, gets each offer's Block
+    bool blocked[BLOCK_COUNT]; // whether any offer was
+    const char *limit;         // a concurrency limit that was reached
+    uint8_t *blocks;           // if set, gets each offer's Block
+    uint64_t *protected;       // if set, gets the offers that PREEMPTION_REQUIREMENTS keeps from it
 } Sieve;
 
 // The negotiator keeps its candidates for as long as requests of one kind follow each other,

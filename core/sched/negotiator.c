@@ -193,7 +193,10 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     Eval *eval = engine_eval(engine, &negotiation->policy->daemon);
     Ledger *ledger = &negotiation->ledger;
     negotiation->view = *engine->pool;
-    vec_unshare(&negotiation->view.slots);
+    size_t count = engine->pool->slots.count;
+    engine->seen_slots = mem_resize(engine->seen_slots, count, sizeof(Slot));
+    negotiation->view.slots.at =
+        count ? memcpy(engine->seen_slots, engine->pool->slots.at, count * sizeof(Slot)) : NULL;
     ledger_open(ledger, &negotiation->view, eval);
     eval->usage_of = usage_of;
     eval->accountant = ledger;
@@ -235,7 +238,6 @@ static void close_cycle(Negotiation *negotiation)
     matcher_free(&negotiation->matcher);
     offers_free(&negotiation->offers);
     ledger_close(&negotiation->ledger);
-    vec_free(&negotiation->view.slots);
 }
 
 void negotiator_run(Engine *engine)

@@ -26,15 +26,14 @@ static void add_offer(Offers *offers, Id id)
     Offer offer = {
         .slot = id,
         .holder = displaced_claim(slot)->account,
-        .next_of_holder = NO_ID,
         .charged = ledger->slots[id].charged ? slot->claim.account : NO_ID,
         .weight = ledger->slots[id].weight,
     };
     offers->of_slot[id] = (Id)offers->all.count;
-    if (offer.holder != NO_ID) {
-        offer.next_of_holder = offers->first_of_holder[offer.holder];
+    vec_push(&offers->next_of_holder,
+             offer.holder == NO_ID ? NO_ID : offers->first_of_holder[offer.holder]);
+    if (offer.holder != NO_ID)
         offers->first_of_holder[offer.holder] = (Id)offers->all.count;
-    }
     vec_push(&offers->all, offer);
 }
 
@@ -44,6 +43,7 @@ static void sort_into_sets(Offers *offers, Id id)
     Eval *eval = &offers->engine->eval;
     SlotRecord record = slot_record(offers->ledger->pool, offer->slot, eval);
     const Slot *slot = record.slot;
+    bitset_add(offers->every, id);
     bitset_add(offers->available, id);
     if (offer->holder != NO_ID)
         bitset_add(offers->held, id);
@@ -56,6 +56,7 @@ static void sort_into_sets(Offers *offers, Id id)
     if (!has_consumption_policy(&record))
         return;
     bitset_add(offers->consuming, id);
+    offers->any_consuming = true;
     offer_alter(offers, id);
     offer->claims_left = (int)whole_number(
         value_number_or(eval_attribute(eval, NAME_NumClaims, &record.record, NULL),
@@ -114,7 +115,7 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
 {
     const Pool *pool = ledger->pool;
     *offers = (Offers){engine, ledger, .first_of_holder = new_ids(ledger, pool->accounts.count),
-                       .of_slot = new_ids(ledger, pool->slots.count)};
+                       .last_holder = NO_ID, .of_slot = new_ids(ledger, pool->slots.count)};
     for (Id machine = 0; machine < pool->machines.count; machine++) {
         machine_each_slot(id, pool, machine) {
             SlotRecord record = slot_record(pool, id, &engine->eval);
@@ -124,8 +125,9 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
         arena_clear(&engine->eval.scratch);
     }
     offers->words = bitset_words(offers->all.count);
-    uint64_t **sets[] = {&offers->available,     &offers->held,      &offers->consuming,
-                         &offers->partitionable, &offers->rolled_up, &offers->altered};
+    uint64_t **sets[] = {&offers->every,     &offers->available,     &offers->held,
+                         &offers->consuming, &offers->partitionable, &offers->rolled_up,
+                         &offers->altered,   &offers->held_by_last};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         *sets[i] = offers_new_set(offers);
     for (Id id = 0; id < offers->all.count; id++)
@@ -147,6 +149,7 @@ void offers_free(Offers *offers)
         vec_free(&offer->victims);
     }
     vec_free(&offers->all);
+    vec_free(&offers->next_of_holder);
 }
 
 // What the negotiator adds to the ad of a claimed slot. The group's quota is the last cycle's.
@@ -212,6 +215,35 @@ OfferRecord offer_record(const Offers *offers, Id id)
         {find}, slot_record(offers->ledger->pool, offer->slot, &engine->eval), offers, offer};
 }
 
+bool offer_attribute_is_stored(const OfferRecord *record, Name name)
+{
+    Value value;
+    return !(record->offer->holder != NO_ID && holder_attribute(record, name, &value)) &&
+           slot_attribute_is_stored(&record->slot, name);
+}
+
+uint64_t offer_storage_key(const Offers *offers, Id id)
+{
+    const Offer *offer = &offers->all.at[id];
+    const Ledger *ledger = offers->ledger;
+    uint64_t key = slot_storage_key(ledger->pool, offers_slot(offers, offer->slot));
+    if (offer->holder == NO_ID)
+        return key;
+    return key + 1 +
+           (offers->remembered_quota[ledger->census.accounts.at[offer->holder].group] >= 0);
+}
+
+const uint64_t *offers_held_by(Offers *offers, Id account)
+{
+    if (offers->last_holder == account)
+        return offers->held_by_last;
+    offers->last_holder = account;
+    memset(offers->held_by_last, 0, offers->words * sizeof(uint64_t));
+    for (Id id = offers->first_of_holder[account]; id != NO_ID; id = offers->next_of_holder.at[id])
+        bitset_add(offers->held_by_last, id);
+    return offers->held_by_last;
+}
+
 Amounts *offer_alter(Offers *offers, Id id)
 {
     Offer *offer = &offers->all.at[id];
@@ -221,6 +253,7 @@ Amounts *offer_alter(Offers *offers, Id id)
             slot_offered(offers->ledger->pool, offers_slot(offers, offer->slot), &devices);
         offer->altered = mem_copy(&amounts, 1, sizeof amounts);
         bitset_add(offers->altered, id);
+        offers->merged_count += !bitset_has(offers->consuming, id);
     }
     return offer->altered;
 }
@@ -228,6 +261,7 @@ Amounts *offer_alter(Offers *offers, Id id)
 void offer_restore(Offers *offers, Id id)
 {
     Offer *offer = &offers->all.at[id];
+    offers->merged_count -= offer->altered != NULL;
     free(offer->altered);
     offer->altered = NULL;
     offer->victims.count = 0;

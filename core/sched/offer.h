@@ -7,10 +7,9 @@
 
 typedef struct {
     Id slot;
-    Id holder;         // the account that a match would displace, or NO_ID
-    Id next_of_holder; // the holder's next offer, or NO_ID
-    Id charged;        // the account that it counts in, or NO_ID
-    int claims_left;   // under a consumption policy
+    Id holder;       // the account that a match would displace, or NO_ID
+    Id charged;      // the account that it counts in, or NO_ID
+    int claims_left; // under a consumption policy
     double weight;
     Amounts *altered; // its resources, once this cycle has changed them
     Ids victims;      // the dynamic slots that have been merged into it
@@ -21,9 +20,14 @@ typedef struct {
     Ledger *ledger;
     Vec(Offer) all;
     size_t words; // in each set
-    uint64_t *available, *held, *consuming, *partitionable, *rolled_up;
-    uint64_t *altered;             // offers that no longer look as they did when the cycle began
-    Id *first_of_holder;           // by account
+    uint64_t *every, *available, *held, *consuming, *partitionable, *rolled_up;
+    uint64_t *altered;   // offers that no longer look as they did when the cycle began
+    size_t merged_count; // of those, the ones with no consumption policy
+    bool any_consuming;
+    Id *first_of_holder; // by account
+    Ids next_of_holder;  // by offer; NO_ID after the last
+    Id last_holder;      // of whom offers_held_by was last asked
+    uint64_t *held_by_last;
     Id *position_of, *at_position; // in the collector's answer
     Id *of_slot;                   // NO_ID for a slot that is not offered
     double *remembered_quota;      // by group, from the last cycle; negative if there is none
@@ -51,6 +55,11 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);
 uint64_t *offers_new_set(const Offers *offers);
 OfferRecord offer_record(const Offers *offers, Id offer_id);
+// As slot_attribute_is_stored and slot_storage_key.
+bool offer_attribute_is_stored(const OfferRecord *record, Name name);
+uint64_t offer_storage_key(const Offers *offers, Id offer_id);
+// The offers that a match would take from the account. Valid until the next call.
+const uint64_t *offers_held_by(Offers *offers, Id account);
 // The offer's resources, to be changed.
 Amounts *offer_alter(Offers *offers, Id offer_id);
 void offer_restore(Offers *offers, Id offer_id);

@@ -46,13 +46,17 @@ void queues_free(Queues *queues)
     map_free(&queues->by_submitter);
 }
 
-static SortKey sort_key(Engine *engine, Id id)
+static SortKey key_of(Eval *eval, const Job *job, Id id)
 {
-    const Job *job = engine_job(engine, id);
     SortKey key = {.cluster = job->cluster, .proc = job->proc, .job = id};
     for (size_t i = 0; job->prioritized && i < JOB_PRIORITY_COUNT; i++)
-        key.priorities[i] = field_integer(&engine->eval, job->ad, job_priority_names[i], 0);
+        key.priorities[i] = field_integer(eval, job->ad, job_priority_names[i], 0);
     return key;
+}
+
+static SortKey sort_key(Engine *engine, Id id)
+{
+    return key_of(&engine->eval, engine_job(engine, id), id);
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -62,6 +66,12 @@ static int compare_keys(const void *left, const void *right)
         if (a->priorities[i] != b->priorities[i])
             return COMPARE(b->priorities[i], a->priorities[i]);
     return a->cluster != b->cluster ? COMPARE(a->cluster, b->cluster) : COMPARE(a->proc, b->proc);
+}
+
+bool queue_comes_before(Eval *eval, const Job *a, const Job *b)
+{
+    SortKey first = key_of(eval, a, NO_ID), second = key_of(eval, b, NO_ID);
+    return compare_keys(&first, &second) < 0;
 }
 
 static void append(Engine *engine, Queue *queue, Id job)

@@ -26,6 +26,7 @@ void queues_free(Queues *queues);
 Queue *queue_of(Engine *engine, Id schedd, Id account);
 // Call it when a job has become idle and unmatched, or has stopped being so without queue_take.
 void queue_update(Engine *engine, Id job_id);
+bool queue_comes_before(Eval *eval, const Job *a, const Job *b);
 // Marks the run's next job as matched.
 Id queue_take(Engine *engine, Queue *queue, Run *run);
 

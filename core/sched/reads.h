@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/classad/ad.h"
+#include "core/classad/comparison.h"
 
 typedef struct {
     const Reference *references;

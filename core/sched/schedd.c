@@ -99,7 +99,8 @@ void schedd_set_status(Engine *engine, Id id, JobStatus status)
     job->status = status;
     job->entered_status = engine->pool->now;
     job->changed = true;
-    job->autocluster = 0;
+    if (status == JOB_IDLE)
+        job->autocluster = 0;
     if (status != JOB_HELD)
         job->hold_reason = NULL;
 }

@@ -43,19 +43,22 @@ void shortlist_drop(Negotiation *negotiation)
 {
     negotiation->shortlist.submitter = NULL;
     ranking_clear(&negotiation->shortlist.ranking);
-    mergers_undo(negotiation);
+    if (negotiation->policy->pslot_preemption)
+        mergers_undo(negotiation);
 }
 
 static void rank_candidates(Negotiation *negotiation)
 {
     const Offers *offers = &negotiation->offers;
     uint64_t *const *sets = negotiation->sieve.sets, *positions = negotiation->spare[0];
+    if (bitset_is_empty(sets[ENTRY_FREE], offers->words) &&
+        bitset_is_empty(sets[ENTRY_BY_RANK], offers->words) &&
+        bitset_is_empty(sets[ENTRY_BY_PRIORITY], offers->words))
+        return;
     memset(positions, 0, offers->words * sizeof *positions);
     for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
         bitset_each(offer, sets[entry], offers->words)
             bitset_add(positions, offers->position_of[offer]);
-    if (bitset_next(positions, offers->words, 0) == SIZE_MAX)
-        return;
     Ranks ranks = prepare_ranks(negotiation);
     bitset_each(position, positions, offers->words) {
         Id offer = offers->at_position[position];
@@ -126,7 +129,7 @@ bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *r
         Block block = recheck(negotiation, turn, request, best);
         if (block == BLOCK_NONE)
             return true;
-        negotiation->sieve.blocked[block]++;
+        negotiation->sieve.blocked[block] = true;
     }
     return false;
 }

@@ -17,7 +17,7 @@ static void copy_set(const Pass *pass, uint64_t *to, const uint64_t *from)
 
 static void block(const Pass *pass, size_t offer, Block why)
 {
-    pass->sieve->blocked[why]++;
+    pass->sieve->blocked[why] = true;
     if (pass->sieve->blocks)
         pass->sieve->blocks[offer] = (uint8_t)why;
 }
@@ -25,14 +25,13 @@ static void block(const Pass *pass, size_t offer, Block why)
 // Blames `why` for the offers of `before` that are not in `after`, and makes the two equal.
 static void block_dropped(const Pass *pass, uint64_t *before, const uint64_t *after, Block why)
 {
-    for (size_t word = 0; word < pass->words; word++) {
-        uint64_t dropped = before[word] & ~after[word];
-        before[word] = after[word];
-        if (dropped && !pass->sieve->blocks)
-            pass->sieve->blocked[why] += (size_t)__builtin_popcountll(dropped);
-        for (; dropped && pass->sieve->blocks; dropped &= dropped - 1)
-            block(pass, word * 64 + (size_t)__builtin_ctzll(dropped), why);
-    }
+    if (pass->sieve->blocks)
+        bitset_each(offer, before, pass->words)
+            if (!bitset_has(after, offer))
+                block(pass, offer, why);
+    if (why == BLOCK_PREEMPTION_POLICY && pass->sieve->protected)
+        bitset_minus(pass->sieve->protected, before, after, pass->words);
+    pass->sieve->blocked[why] |= bitset_keep(before, after, pass->words);
 }
 
 static const Hardware *hardware_of_offer(const OfferRecord *record)
@@ -86,22 +85,26 @@ static void keep_mutual_matches(const Pass *pass, uint64_t *set)
 {
     Negotiation *negotiation = pass->negotiation;
     const uint64_t *consuming = negotiation->offers.consuming;
-    uint64_t *plain = negotiation->spare[0], *before = negotiation->spare[1];
-    for (size_t word = 0; word < pass->words; word++) {
-        before[word] = plain[word] = set[word] & ~consuming[word];
-        set[word] &= consuming[word];
+    uint64_t *singly = negotiation->spare[0], *before = negotiation->spare[1];
+    bool any_consuming = negotiation->offers.any_consuming;
+    if (any_consuming) {
+        copy_set(pass, singly, set);
+        bitset_keep(singly, consuming, pass->words);
+        bitset_minus(set, set, consuming, pass->words);
     }
-    matcher_keep_wanted_by_job(&negotiation->matcher, plain);
-    block_dropped(pass, before, plain, BLOCK_JOB_REQUIREMENTS);
-    matcher_keep_wanting_job(&negotiation->matcher, plain);
-    block_dropped(pass, before, plain, BLOCK_SLOT_REQUIREMENTS);
-    bitset_each(offer, set, pass->words) {
+    copy_set(pass, before, set);
+    matcher_keep_wanted_by_job(&negotiation->matcher, set);
+    block_dropped(pass, before, set, BLOCK_JOB_REQUIREMENTS);
+    matcher_keep_wanting_job(&negotiation->matcher, set);
+    block_dropped(pass, before, set, BLOCK_SLOT_REQUIREMENTS);
+    if (!any_consuming)
+        return;
+    bitset_each(offer, singly, pass->words) {
         if (consuming_offer_matches(negotiation, (Id)offer))
-            bitset_add(plain, offer);
+            bitset_add(set, offer);
         else
             block(pass, offer, BLOCK_SLOT_REQUIREMENTS);
     }
-    copy_set(pass, set, plain);
 }
 
 static void try_mergers(const Pass *pass, const uint64_t *matched, uint64_t *const *sets)
@@ -116,26 +119,17 @@ static void try_mergers(const Pass *pass, const uint64_t *matched, uint64_t *con
     }
 }
 
-static void drop_own_claims(const Pass *pass, uint64_t *set)
-{
-    const Offers *offers = &pass->negotiation->offers;
-    for (Id offer = offers->first_of_holder[pass->turn->submitter->account]; offer != NO_ID;
-         offer = offers->all.at[offer].next_of_holder) {
-        if (bitset_has(set, offer))
-            block(pass, offer, BLOCK_OWN_CLAIM);
-        bitset_remove(set, offer);
-    }
-}
-
 // Priority preemption does not ask for a better priority, unless PREEMPTION_REQUIREMENTS does.
 static void keep_preemptable(const Pass *pass, uint64_t *set)
 {
     Negotiation *negotiation = pass->negotiation;
     uint64_t *before = negotiation->spare[1];
-    if (bitset_next(set, pass->words, 0) == SIZE_MAX)
+    if (bitset_is_empty(set, pass->words))
         return;
-    drop_own_claims(pass, set);
     copy_set(pass, before, set);
+    bitset_minus(set, before, offers_held_by(&negotiation->offers, pass->turn->submitter->account),
+                 pass->words);
+    block_dropped(pass, before, set, BLOCK_OWN_CLAIM);
     if (negotiation->policy->preemption_requirements)
         matcher_keep(&negotiation->matcher, negotiation->policy->preemption_requirements, SIDE_SLOT,
                      set);
@@ -149,25 +143,26 @@ static void sort_by_entry(const Pass *pass, const uint64_t *matched, uint64_t *c
 {
     Negotiation *negotiation = pass->negotiation;
     const uint64_t *held = negotiation->offers.held;
-    for (size_t word = 0; word < pass->words; word++)
-        sets[ENTRY_BY_RANK][word] = matched[word] & held[word];
+    size_t words = pass->words;
+    copy_set(pass, sets[ENTRY_BY_RANK], matched);
+    bitset_keep(sets[ENTRY_BY_RANK], held, words);
     matcher_keep(&negotiation->matcher, negotiation->rank_above, SIDE_SLOT, sets[ENTRY_BY_RANK]);
     uint64_t *others = negotiation->spare[0];
-    for (size_t word = 0; word < pass->words; word++) {
-        uint64_t rest = others[word] = matched[word] & ~sets[ENTRY_BY_RANK][word];
-        if (pass->turn->rank_only)
-            rest = 0;
-        sets[ENTRY_BY_PRIORITY][word] = rest & held[word];
-        sets[ENTRY_FREE][word] = rest & ~held[word];
-    }
-    if (pass->turn->rank_only)
+    bitset_minus(others, matched, sets[ENTRY_BY_RANK], words);
+    if (pass->turn->rank_only) {
+        memset(sets[ENTRY_FREE], 0, words * sizeof *others);
+        memset(sets[ENTRY_BY_PRIORITY], 0, words * sizeof *others);
         block_dropped(pass, others, sets[ENTRY_FREE], BLOCK_OVER_SHARE);
+        return;
+    }
+    bitset_minus(sets[ENTRY_FREE], others, held, words);
+    bitset_minus(sets[ENTRY_BY_PRIORITY], others, sets[ENTRY_FREE], words);
     keep_preemptable(pass, sets[ENTRY_BY_PRIORITY]);
 }
 
 static void keep_within_share(const Pass *pass, uint64_t *set, double used, double limit)
 {
-    if (used <= 0 && limit > 0)
+    if ((used <= 0 && limit > 0) || bitset_is_empty(set, pass->words))
         return;
     bitset_each(offer, set, pass->words) {
         if (!within_limit(offer_cost(pass->negotiation, (Id)offer), used, limit)) {
@@ -195,8 +190,7 @@ void sieve_run(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
     const Pass pass = {negotiation, turn, sieve, offers->words};
     memset(sieve->blocked, 0, sizeof sieve->blocked);
     uint64_t *matched = negotiation->matched;
-    for (size_t word = 0; word < pass.words; word++)
-        matched[word] = offers->available[word] & ~offers->rolled_up[word];
+    bitset_minus(matched, offers->available, offers->rolled_up, pass.words);
     keep_mutual_matches(&pass, matched);
     sort_by_entry(&pass, matched, sieve->sets);
     if (negotiation->policy->pslot_preemption && negotiation->policy->consider_preemption &&

@@ -4,6 +4,7 @@
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
 #include "core/sched/engine.h"
+#include "core/sched/kin_memory.h"
 #include "core/sched/queue.h"
 #include "core/sched/reads.h"
 
@@ -23,6 +24,7 @@ struct Engine {
     EngineOptions options;
     Eval eval;
     ReadsCache reads;
+    KinMemory kins;
     int cycle;
     Ids significant, closure; // Names: those that autoclusters stand for, and room to extend them
     const Ad *last_classed;   // of the last job to be given an autocluster, if its ad alone decided
@@ -31,6 +33,7 @@ struct Engine {
     size_t *jobs_placed; // by schedd: running, or matched to a slot
     bool has_periodic_jobs, has_periodic_shadows;
     Negotiation *negotiation; // during a cycle
+    Slot *seen_slots;         // room for each cycle's view
     Vec(ClaimRequest) requests;
     Ids claimed;     // slots whose claims are yet to start their jobs
     int64_t *visits; // by machine: when its startd next has something to do

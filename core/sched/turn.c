@@ -269,7 +269,7 @@ bool turn_take(Negotiation *negotiation, Turn *turn)
 {
     const NegotiatorPolicy *policy = negotiation->policy;
     negotiation->turn = turn;
-    negotiation->sieve.blocked[BLOCK_SHARE] = 0;
+    negotiation->sieve.blocked[BLOCK_SHARE] = false;
     Requests requests = list_requests(negotiation, turn->submitter);
     Map rejected = {0};
     bool limited = false;
@@ -283,7 +283,7 @@ bool turn_take(Negotiation *negotiation, Turn *turn)
                         : serve_one(negotiation, turn, request, BLOCK_NONE);
         if (more < 0) {
             map_insert(&rejected, request->run->autocluster, NULL);
-            limited |= negotiation->sieve.blocked[BLOCK_SHARE] > 0;
+            limited |= negotiation->sieve.blocked[BLOCK_SHARE];
             if (limited && !policy->consider_preemption && !policy->use_slot_weights)
                 break;
         }

@@ -79,16 +79,23 @@ static bool measure_plan(Session *session, const char *name, const char *knob, c
     return ok;
 }
 
-// Of the job that was queued last.
+// Of the job that was queued last. The first answer includes the plan's run, which later ones
+// share.
 static bool measure_why(const Pool *pool, json_t *figures, Error *error)
 {
     JobKey job = pool_job_key(pool, (Id)pool->jobs.count - 1);
-    double start = seconds_on(CLOCK_MONOTONIC);
-    Why *why = why_job(&(WhyQuestion){pool, .max_cycles = PLAN_DEFAULT_CYCLES}, job, error);
-    note_since(figures, "why", CLOCK_MONOTONIC, start);
     json_object_set_new(figures, "why_job", json_sprintf("%d.%d", job.cluster, job.proc));
+    double start = seconds_on(CLOCK_MONOTONIC);
+    Inquiry *inquiry = inquiry_create(pool, NULL, PLAN_DEFAULT_CYCLES, NULL, error);
+    double ran = seconds_on(CLOCK_MONOTONIC);
+    Why *why = inquiry ? why_job(inquiry, job, error) : NULL;
+    note_since(figures, "why_first", CLOCK_MONOTONIC, start);
+    note_since(figures, "why_later", CLOCK_MONOTONIC, ran);
+    bool ok = why && why_find_remedy(why, inquiry, NULL, error);
+    note_since(figures, "why_remedy", CLOCK_MONOTONIC, start);
     why_free(why);
-    return why != NULL;
+    inquiry_free(inquiry);
+    return ok;
 }
 
 static bool measure(const char *folder, bool whole, json_t *figures, Error *error)

@@ -8,7 +8,7 @@
 typedef struct {
     const char *folder;
     Session *session;
-    WhyQuestion question;
+    Inquiry *inquiry;
     Vec(Why *) answers; // by job; NULL unless it is idle
     Arena arena;
 } Trial;
@@ -40,11 +40,11 @@ static Id find_job(const Pool *pool, const char *name, const char *schedd, const
 static void ask_all(Trial *trial)
 {
     const Pool *pool = trial->session->pool;
-    Reasons *reasons = why_all(&trial->question, NULL);
+    Reasons *reasons = why_all(trial->inquiry, NULL, NULL);
     for (Id id = 0; id < pool->jobs.count; id++) {
         const Reason *reason = reasons_of(reasons, id);
         assert_int_equal(reason != NULL, pool->jobs.at[id].status == JOB_IDLE);
-        Why *why = reason ? why_job(&trial->question, pool_job_key(pool, id), NULL) : NULL;
+        Why *why = reason ? why_job(trial->inquiry, pool_job_key(pool, id), NULL) : NULL;
         vec_push(&trial->answers, why);
         if (!reason)
             continue;
@@ -173,22 +173,23 @@ static void check_funnel(const Trial *trial, const Why *why)
 // A remedy that is all edits must start the job in a plan too.
 static void check_remedy(Trial *trial, Id id)
 {
-    WhyQuestion question = trial->question;
-    question.without_remedy = false;
-    JobKey key = pool_job_key(question.pool, id);
-    Why *why = why_job(&question, key, NULL);
+    const Session *session = trial->session;
+    JobKey key = pool_job_key(session->pool, id);
+    Why *why = why_job(trial->inquiry, key, NULL);
+    assert_true(why_find_remedy(why, trial->inquiry, NULL, NULL));
     remedies += why->remedy.change != NULL;
     if (why->remedy.change && why->remedy.edits.list.count == why->remedy.commands.count) {
         Edits edits = {0};
-        vec_each(edit, &question.edits->list)
+        vec_each(edit, &session->staged.list)
             edits_add(&edits, edit);
         vec_each(edit, &why->remedy.edits.list)
             edits_add(&edits, edit);
-        question.edits = &edits;
-        Why *after = why_job(&question, key, NULL);
+        Inquiry *inquiry = inquiry_create(session->pool, &edits, PLAN_DEFAULT_CYCLES, NULL, NULL);
+        Why *after = why_job(inquiry, key, NULL);
         if (after->verdict != WHY_STARTS)
             complain("%s: %s, yet %s", trial->folder, why->remedy.change, after->answer);
         why_free(after);
+        inquiry_free(inquiry);
         edits_free(&edits);
     }
     why_free(why);
@@ -215,8 +216,7 @@ static void check_case(const char *folder)
     trial.session = case_open(&trial.arena, folder, SOURCE_SNAPSHOT, NULL);
     assert_non_null(trial.session);
     const Pool *pool = trial.session->pool;
-    trial.question =
-        (WhyQuestion){pool, &trial.session->staged, PLAN_DEFAULT_CYCLES, .without_remedy = true};
+    trial.inquiry = inquiry_create(pool, &trial.session->staged, PLAN_DEFAULT_CYCLES, NULL, NULL);
     ask_all(&trial);
     if (is_comparable(&trial)) {
         check_starts(&trial);
@@ -236,6 +236,7 @@ static void check_case(const char *folder)
         why_free(*why);
     vec_free(&trial.answers);
     vec_free(&clusters);
+    inquiry_free(trial.inquiry);
     session_close(trial.session);
     arena_free(&trial.arena);
 }

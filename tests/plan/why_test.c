@@ -17,8 +17,21 @@ typedef struct {
 typedef struct {
     Folder folder;
     Session *session;
-    WhyQuestion question;
+    Inquiry *inquiry;
 } Bench;
+
+static void inquire(Bench *bench)
+{
+    bench->inquiry = inquiry_create(bench->session->pool, &bench->session->staged,
+                                    PLAN_DEFAULT_CYCLES, NULL, NULL);
+    assert_non_null(bench->inquiry);
+}
+
+static Why *with_remedy(const Bench *bench, Why *why)
+{
+    assert_true(why_find_remedy(why, bench->inquiry, NULL, NULL));
+    return why;
+}
 
 static void open_bench(Bench *bench, const Setup *setup)
 {
@@ -37,13 +50,13 @@ static void open_bench(Bench *bench, const Setup *setup)
     if (!bench->session || ((setup->edit.name || setup->edit.target) &&
                             !session_stage(bench->session, &setup->edit, &error)))
         fail_msg("%s", error.cause);
-    bench->question = (WhyQuestion){bench->session->pool, &bench->session->staged,
-                                    .max_cycles = PLAN_DEFAULT_CYCLES};
+    inquire(bench);
 }
 
 static void close_bench(Bench *bench, Why *why)
 {
     why_free(why);
+    inquiry_free(bench->inquiry);
     session_close(bench->session);
     folder_remove(&bench->folder);
 }
@@ -184,7 +197,8 @@ TEST(names_what_binds_and_the_least_that_cures_it)
         Bench bench;
         open_bench(&bench, &jobs[i].setup);
         const Pool *pool = bench.session->pool;
-        Why *why = why_job(&bench.question, pool_job_key(pool, (Id)pool->jobs.count - 1), NULL);
+        Why *why = with_remedy(
+            &bench, why_job(bench.inquiry, pool_job_key(pool, (Id)pool->jobs.count - 1), NULL));
         expect(why, jobs[i].verdict, jobs[i].words, jobs[i].command);
         close_bench(&bench, why);
     }
@@ -196,7 +210,8 @@ TEST(counts_the_slots_that_each_clause_takes)
     open_bench(&bench,
                &(Setup){.startd = STATIC "START = (KeyboardIdle >= 0 || true) && SlotID == 2",
                         .waiting = "requirements = SlotID == 1\nqueue"});
-    Why *why = why_job(&bench.question, pool_job_key(bench.session->pool, 0), NULL);
+    Why *why =
+        with_remedy(&bench, why_job(bench.inquiry, pool_job_key(bench.session->pool, 0), NULL));
     const FunnelStep *steps = why->funnel.at, *last = &steps[why->funnel.count - 1];
     assert_int_equal(steps[0].left, 4);
     assert_non_null(strstr(steps[1].test, "SlotID == 1"));
@@ -210,10 +225,29 @@ TEST(says_what_a_remedy_evicts)
 {
     Bench bench;
     open_bench(&bench, &(Setup){.startd = STATIC, .running = "queue 4", .waiting = "queue"});
-    Why *why = why_job(&bench.question, pool_job_key(bench.session->pool, 4), NULL);
+    Why *why =
+        with_remedy(&bench, why_job(bench.inquiry, pool_job_key(bench.session->pool, 4), NULL));
     assert_int_equal(why->remedy.evictions.count, 1);
     assert_int_equal(why->remedy.evictions.at[0].job.cluster, 1);
     close_bench(&bench, why);
+}
+
+// The limit lets two of the four jobs start, and turns the others away in the same cycle.
+TEST(a_rejection_is_told_only_of_the_jobs_that_it_reached)
+{
+    Bench bench;
+    open_bench(&bench, &(Setup){"LIC_LIMIT = 2", .startd = STATIC,
+                                .waiting = "concurrency_limits = lic\nqueue 4"});
+    for (Id id = 0; id < 4; id++) {
+        Why *why = why_job(bench.inquiry, pool_job_key(bench.session->pool, id), NULL);
+        size_t told = 0;
+        vec_each(detail, &why->details)
+            told += strstr(*detail, "Rejected in cycle 1: concurrency limit lic") != NULL;
+        assert_int_equal(why->verdict, id < 2 ? WHY_STARTS : WHY_LIMIT);
+        assert_int_equal(told, id >= 2);
+        why_free(why);
+    }
+    close_bench(&bench, NULL);
 }
 
 TEST(explains_slots_and_groups)
@@ -224,7 +258,8 @@ TEST(explains_slots_and_groups)
     const Pool *pool = bench.session->pool;
     Arena arena = {0};
     for (Id id = 0; id < pool->slots.count; id++) {
-        Why *why = why_slot(&bench.question, slot_key_name(pool_slot_key(pool, id), &arena), NULL);
+        Why *why = with_remedy(
+            &bench, why_slot(bench.inquiry, slot_key_name(pool_slot_key(pool, id), &arena), NULL));
         if (slot_is_claimed(&pool->slots.at[id]))
             expect(why, WHY_RUNS, "job 1.0", NULL);
         else
@@ -232,13 +267,13 @@ TEST(explains_slots_and_groups)
         why_free(why);
     }
     arena_free(&arena);
-    Why *why = why_group(&bench.question, "b", NULL);
+    Why *why = with_remedy(&bench, why_group(bench.inquiry, "b", NULL));
     expect(why, WHY_NO_DEMAND, "None of its jobs waits", NULL);
     why_free(why);
-    assert_null(why_group(&bench.question, "c", NULL));
-    assert_null(why_slot(&bench.question, "slot9@node1.example.org", NULL));
-    assert_null(why_job(&bench.question, (JobKey){pool->schedds.at[0].name, 7, 0}, NULL));
-    why = why_group(&bench.question, "a", NULL);
+    assert_null(why_group(bench.inquiry, "c", NULL));
+    assert_null(why_slot(bench.inquiry, "slot9@node1.example.org", NULL));
+    assert_null(why_job(bench.inquiry, (JobKey){pool->schedds.at[0].name, 7, 0}, NULL));
+    why = with_remedy(&bench, why_group(bench.inquiry, "a", NULL));
     expect(why, WHY_QUOTA, "stays at 1 in use", "set GROUP_QUOTA_a = 2");
     close_bench(&bench, why);
 }
@@ -251,15 +286,17 @@ TEST(gives_reasons_for_imagined_jobs_too)
         folder_write(&bench.folder, "more.sub", "executable = /bin/sleep\nqueue 2\n");
     assert_true(
         session_stage(bench.session, &(Edit){EDIT_SUBMIT, NULL, path, .text = "ann"}, NULL));
-    Reasons *reasons = why_all(&bench.question, NULL);
+    inquiry_free(bench.inquiry);
+    inquire(&bench);
+    Reasons *reasons = why_all(bench.inquiry, NULL, NULL);
     assert_null(reasons_of(reasons, 2));
     assert_string_equal(reasons_of(reasons, 3)->text, "starts in cycle 1");
     assert_int_equal(reasons_of(reasons, 4)->verdict, WHY_OWN_JOBS);
     assert_null(reasons_of(reasons, 5));
     reasons_free(reasons);
     Progress progress = {.cancelled = true};
-    bench.question.progress = &progress;
-    assert_null(why_all(&bench.question, NULL));
+    assert_null(why_all(bench.inquiry, &progress, NULL));
+    assert_null(inquiry_create(bench.session->pool, NULL, 1, &progress, NULL));
     close_bench(&bench, NULL);
 }
 
@@ -269,6 +306,7 @@ int main(void)
         cmocka_unit_test(names_what_binds_and_the_least_that_cures_it),
         cmocka_unit_test(counts_the_slots_that_each_clause_takes),
         cmocka_unit_test(says_what_a_remedy_evicts),
+        cmocka_unit_test(a_rejection_is_told_only_of_the_jobs_that_it_reached),
         cmocka_unit_test(explains_slots_and_groups),
         cmocka_unit_test(gives_reasons_for_imagined_jobs_too),
     };

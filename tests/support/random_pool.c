@@ -41,7 +41,9 @@ static const char *start_expression(Dice *dice)
 {
     return PICK(dice, "true", "true", "TARGET.Owner != \"bob\"", "Color =!= \"red\" || Cpus > 2",
                 "(TARGET.RequestMemory < 1000 || Hall == 1) && KeyboardIdle > 5",
-                "eval(\"TARGET.RequestCpus\") < 3", "size(ChildCpus ?: {}) < 4");
+                "eval(\"TARGET.RequestCpus\") < 3", "size(ChildCpus ?: {}) < 4",
+                "Level >= TARGET.RequestCpus - 2", "RequestCpus != MY.Level || Hall == 0",
+                "(TARGET.Level ?: 0) <= Level && Cpus != 3");
 }
 
 static const char *rank_expression(Dice *dice)
@@ -80,7 +82,11 @@ static void write_machines(Dice *dice, int number)
     int cpus = roll(dice, 2, 8);
     text_format(&text, "SCENARIO_MACHINES = %d\n", roll(dice, 1, 9));
     text_format(&text, "NUM_CPUS = %d\nMEMORY = %d\n", cpus, cpus * roll(dice, 600, 2000));
-    add_line(&text, "Hall = $(SCENARIO_MACHINE) % 3\nSTARTD_ATTRS = Hall");
+    add_line(&text, "Hall = $(SCENARIO_MACHINE) % 3\nSTARTD_ATTRS = Hall, Level");
+    // Comparisons with a number are settled for all slots at once, whatever the slots hold.
+    add_line(&text, PICK(dice, "", "Level = $(SCENARIO_MACHINE)", "Level = -$(SCENARIO_MACHINE).5",
+                         "Level = -0.0", "Level = true", "Level = 1", "SLOT1_Level = 2",
+                         "Level = \"2\"", "Level = 9007199254740993"));
     add_line(&text, PICK(dice, "use FEATURE : StaticSlots", "use FEATURE : PartitionableSlot",
                          "use FEATURE : PartitionableSlot\nCONSUMPTION_POLICY = true",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_GPUs = g1, g2, g3",
@@ -117,6 +123,12 @@ static void write_cluster(Dice *dice, const char *stage)
     add_line(&text, PICK(dice, "", "", "requirements = Hall != $(Process) % 2",
                          "rank = TotalMemory", "+Color = \"red\"", "+Color = \"blue\"",
                          "requirements = Memory > RequestMemory * 2"));
+    if (roll(dice, 0, 2) == 0)
+        text_format(&text, "+Level = %s\nrequirements = %s %s %s\n",
+                    PICK(dice, "0", "2.0", "-1.5", "undefined", "9007199254740992"),
+                    PICK(dice, "TARGET.Level", "MY.Level", "Cpus", "1"),
+                    PICK(dice, "<", "<=", "==", "!=", ">=", ">"),
+                    PICK(dice, "Level", "TARGET.Level", "Hall", "RequestCpus + 1"));
     add_line(&text, PICK(dice, "", "+RunTime = 100 + random(400)", "+VacateDelay = 20"));
     text_format(&text, "queue %d\n", roll(dice, 1, 30));
     folder_write(
