@@ -32,6 +32,7 @@ static const Command commands[] = {
     {"sweep", "KNOB RANGE", "--step=NUMBER --on=TARGET --cycles=N",
      "plans each value of a knob: 4..16 or 2,4,8", .view = &sweep_view, .check = check_sweep},
     {"config", "[KNOB]", "", "the knobs that the config sets", .view = &config_view},
+    {"staged", "", "", "the staged edits, with the text of their files", .view = &staged_view},
     {"events", "", "", "recent starts, evictions and the like", .view = &events_view},
     {"ad", "JOB|SLOT", "", "a whole ad, with each expression's value", .view = &ad_view},
     {"eval", "EXPR...", "--job=JOB --slot=SLOT", "evaluates a ClassAd expression", .run = run_eval},

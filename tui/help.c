@@ -56,7 +56,7 @@ static bool build(Page *page, Desk *desk, Error *error)
     bool with_keys = page->query.medium == MEDIUM_CONSOLE && !name;
     if (!commands)
         return false;
-    if (name)
+    if (name && page->query.medium != MEDIUM_CONSOLE) // where the row's note says it
         line_add(page_text(page), ROLE_TITLE, command_usage(commands, &page->arena));
     page_table(page, &topic_rows)->table.untitled = true;
     if (with_keys)

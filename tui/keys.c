@@ -185,6 +185,12 @@ static const Binding bindings[] = {
      .press = act_on_row,
      .argument = ACTION_OPEN},
     {{'s'}, "s", "step through", "steps through the plan's decisions", "plan", .command = "step"},
+    {{'S'},
+     "S",
+     NULL,
+     "shows the staged edits, with the text of their files",
+     "plan",
+     .command = "staged"},
     {{'L'}, "L", NULL, "lists what lint finds", "plan", .command = "lint"},
     {{'u'}, "u", NULL, "reverts the last apply", "plan", .command = "undo"},
     STEP('n', 'N', "n", "next", "goes to the next decision; N goes back", MARK_DECISION),
@@ -351,6 +357,9 @@ static bool is_worth_a_hint(Console *console, const Binding *binding)
         return false;
     if (binding->press == show_violation)
         return follow_up(console) || console->status->status.broken_guards;
+    if (binding->command &&
+        (!strcmp(binding->command, "apply") || !strcmp(binding->command, "discard")))
+        return console->status->status.staged;
     if (binding->keys[0] == 'p')
         return !source_is_live(&console->source);
     if (binding->press == go_back)

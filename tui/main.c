@@ -113,7 +113,10 @@ static ExitStatus run(const Invocation *invocation)
     const char *const *given = invocation->given;
     Batch batch = {.source = source_of(invocation)};
     batch.medium = given[OPTION_JSON] ? MEDIUM_JSON : given[OPTION_CSV] ? MEDIUM_CSV : MEDIUM_TEXT;
-    if (given[OPTION_HELP]) {
+    if (given[OPTION_HELP] && invocation->words.count) {
+        batch_run(&batch,
+                  (Words){.list = (const char *[]){"help", invocation->words.at[0]}, .count = 2});
+    } else if (given[OPTION_HELP]) {
         manual_print_help();
     } else if (given[OPTION_VERSION]) {
         puts("eyrie " EYRIE_VERSION);

@@ -162,7 +162,7 @@ static void show_recipe(const Recipe *recipe, Reply *reply)
                                        format_count(arena, recipe->files.count, "file"),
                                        format_count(arena, recipe->guards.count, "guard"));
     line_add(page_text(page), ROLE_TEXT, summary);
-    line_format(&reply->summary, ROLE_TEXT, "%s", summary);
+    line_format(&reply->summary, ROLE_TEXT, "%s To read them: staged", summary);
     vec_each(note, &recipe->notes) {
         line_format(page_more(page), ROLE_WARNING, "Note: %s", *note);
         line_format(&reply->summary, ROLE_WARNING, "  ! %s", *note);

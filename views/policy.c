@@ -87,8 +87,8 @@ static const char *note(const Cell *cell)
 {
     const KnobRow *row = cell->data;
     if (!row->help)
-        return "No daemon's scheduling reads this itself.";
-    return arena_format(cell->arena, "%s Default: %s.%s%s", row->help,
+        return arena_format(cell->arena, "No daemon's scheduling reads %s itself.", row->name);
+    return arena_format(cell->arena, "%s: %s Default: %s.%s%s", row->name, row->help,
                         row->fallback ? row->fallback : "none", row->set ? " Set in " : "",
                         row->set ? row->origin : "");
 }

@@ -27,6 +27,11 @@ static void add_macros(const Config *config, Map *seen, Strings *knobs)
     vec_free(&macros);
 }
 
+static bool is_of_each_group(const Knob *knob)
+{
+    return string_has_prefix_nocase(knob->name, "GROUP_") && strchr(knob->name, '*');
+}
+
 void vocabulary_knobs(const Pool *pool, Arena *arena, Strings *knobs)
 {
     const NegotiatorPolicy *negotiator = pool->policy->negotiator;
@@ -43,7 +48,7 @@ void vocabulary_knobs(const Pool *pool, Arena *arena, Strings *knobs)
         int stem = (int)strcspn(knob->name, "*");
         if (!knob->name[stem])
             vec_push(knobs, knob->name);
-        else if (string_has_prefix_nocase(knob->name, "GROUP_"))
+        else if (is_of_each_group(knob))
             for (size_t i = ROOT_GROUP + 1; i < negotiator->group_count; i++)
                 vec_push(knobs, arena_format(arena, "%.*s%s", stem, knob->name,
                                              negotiator->groups[i].name));
@@ -102,12 +107,16 @@ void vocabulary_free(Vocabulary *vocabulary)
 
 const char *vocabulary_doubt_knob(const Pool *pool, const char *name, Arena *arena)
 {
-    if (knob_find(name))
+    const Knob *knob = knob_find(name);
+    if (knob && !is_of_each_group(knob))
         return NULL;
     Strings knobs = {0};
     vocabulary_knobs(pool, arena, &knobs);
     const char *suggestion =
         strings_have_nocase(&knobs, name) ? "" : suggest_nearest(arena, name, &knobs);
     vec_free(&knobs);
-    return *suggestion ? arena_format(arena, "no daemon reads %s%s", name, suggestion) : NULL;
+    if (!*suggestion)
+        return NULL;
+    return knob ? arena_format(arena, "GROUP_NAMES lacks the group of %s%s", name, suggestion)
+                : arena_format(arena, "no daemon reads %s%s", name, suggestion);
 }

@@ -2,6 +2,7 @@
 
 #include "core/config/knob.h"
 #include "core/source/config_text.h"
+#include "core/source/edit_names.h"
 
 static const char *const userprio_options[] = {[EDIT_FACTOR] = "-setfactor",
                                                [EDIT_PRIORITY] = "-setprio",
@@ -76,7 +77,7 @@ ToolCommand operation_command(const Operation *operation, const char *pool, Aren
         tool_add_name(&command, operation->name);
         tool_add(&command, arena_format(arena, "%.9g", strtod(operation->after, NULL)), NULL);
     } else if (operation->kind == OPERATION_DRAIN) {
-        const char *how = operation->after ? operation->after : "cancel";
+        const char *how = operation->after ? operation->after : drain_names[DRAIN_NONE];
         tool_add(&command, arena_format(arena, "-%s", how), NULL);
         tool_add_name(&command, operation->who.name);
     } else {
@@ -212,15 +213,15 @@ static void compare_accounts(const Session *session, const Edit *edit, Operation
 
 static void compare_drains(const Session *session, Operations *operations)
 {
-    static const char *const names[] = {NULL, "graceful", "quick", "fast"};
     for (Id id = 0; id < session->pool->machines.count; id++) {
         const Machine *before = &session->pool->machines.at[id],
                       *after = &session->edited->machines.at[id];
         if (!before->drain != !after->drain)
-            operations_add(operations, (Operation){OPERATION_DRAIN,
-                                                   {DAEMON_STARTD, before->name},
-                                                   .before = names[before->drain],
-                                                   .after = names[after->drain]});
+            operations_add(operations,
+                           (Operation){OPERATION_DRAIN,
+                                       {DAEMON_STARTD, before->name},
+                                       .before = before->drain ? drain_names[before->drain] : NULL,
+                                       .after = after->drain ? drain_names[after->drain] : NULL});
     }
 }
 

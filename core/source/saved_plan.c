@@ -5,18 +5,13 @@
 
 #include "core/classad/value_json.h"
 #include "core/config/knob.h"
+#include "core/source/edit_names.h"
 #include "core/source/live.h"
 #include "core/source/operation.h"
 #include "core/source/stored.h"
 
 #define FORMAT "eyrie plan"
 enum { VERSION = 1 };
-
-static const char *const edit_names[] = {
-    [EDIT_SET] = "set",     [EDIT_UNSET] = "unset",     [EDIT_CONFIG] = "config",
-    [EDIT_MAP] = "map",     [EDIT_FACTOR] = "factor",   [EDIT_PRIORITY] = "priority",
-    [EDIT_FLOOR] = "floor", [EDIT_CEILING] = "ceiling", [EDIT_DRAIN] = "drain"};
-static const char *const drain_names[] = {"cancel", "graceful", "quick", "fast"};
 
 // FNV-1a. Digests are stored, so this one must never change.
 #define DIGEST_START 0xcbf29ce484222325U
@@ -111,7 +106,7 @@ void approval_free(Approval *approval)
 
 static json_t *edit_json(const Edit *edit)
 {
-    json_t *json = json_pack("{ss}", "kind", edit_names[edit->kind]);
+    json_t *json = json_pack("{ss}", "kind", edit_kind_names[edit->kind]);
     stored_set_text(json, "target", edit->target);
     stored_set_text(json, "name", edit->name);
     stored_set_text(json, "text", edit->text);
@@ -125,7 +120,7 @@ static json_t *edit_json(const Edit *edit)
 static bool edit_from_json(const json_t *json, Edits *edits, Error *error)
 {
     Arena *arena = &edits->strings;
-    int kind = stored_choice(json, "kind", edit_names, COUNT_OF(edit_names));
+    int kind = stored_choice(json, "kind", edit_kind_names, EDIT_SUBMIT); // never imagined jobs
     int drain = stored_choice(json, "drain", drain_names, COUNT_OF(drain_names));
     const json_t *number = json_object_get(json, "number");
     Edit edit = {kind < 0 ? EDIT_SET : (EditKind)kind,

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs each command that the tour, the problems and the recipes show. Its output must have the lines
+# Runs each command that the manual shows with its output. That must have the lines
 # shown under it, in order and whole; "..." stands for lines left out. Spacing does not count.
 . tests/support/tap.sh
 
@@ -26,7 +26,7 @@ shows() {
         { tail -n 60 "$1.output" && false; }
 }
 
-for page in docs/problems/*.md docs/recipes.md docs/tour.md; do
+for page in $(grep -l '^```console' README.md docs/*.md docs/problems/*.md); do
     rm -rf "$scratch/blocks" && mkdir "$scratch/blocks"
     split_page "$page"
     for command in "$scratch"/blocks/*.command; do

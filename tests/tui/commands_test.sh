@@ -83,6 +83,10 @@ check 'and in --sort and --columns' warns 2 'did you mean (SlotID|memory)' slots
 check 'and where rows have no ad' warns 1 'no group here has qouta; did you mean quota' groups --where 'qouta > 1'
 check 'an attribute that few rows have is no doubt' warns 0 . jobs --where 'RequestGPUs > 0 && QDate < CurrentTime'
 check "an edit does not repeat an earlier one's note" warns 1 'restart' -c 'set --on old1* NUM_CPUS = 16' -c "$QUOTA"
+check "a misspelt group's knob" warns 1 'GROUP_NAMES lacks .*did you mean GROUP_QUOTA_chem' set GROUP_QUOTA_chme = 3
+check 'staged shows the text of a recipe' prints '^    # Refuse a job' -c 'recipe per-group 2' -c staged
+check 'and each edit as data' prints '^drain,old1,,fast$' --csv -c 'drain -fast old1' -c staged
+check '--help with a command gives its usage' lines_are 3 jobs --help
 check 'the map has a CSV form' prints '^old1.example.org,8,8,[a-z]+,false$' --csv pool --machines
 check 'so has the history' prints '^[0-9]+,28,28,4,4$' --csv -c 'cycle 2' -c 'pool --history'
 

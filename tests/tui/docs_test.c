@@ -43,9 +43,10 @@ static void assert_columns_documented(Desk *desk, const char *line)
 
 TEST(every_json_key_is_documented)
 {
-    static const char *const lines[] = {
-        "pool", "slots", "jobs",       "groups", "users",  "limits",         "config",
-        "plan", "step",  "decision 4", "events", "ad 1.0", "pool --history", "pool --machines"};
+    static const char *const lines[] = {"pool",           "slots",           "jobs",   "groups",
+                                        "users",          "limits",          "config", "plan",
+                                        "step",           "decision 4",      "events", "ad 1.0",
+                                        "pool --history", "pool --machines", "staged"};
     Desk desk = {.session = session_open(&(Source){SOURCE_SCENARIO, .place = "tests/screens/pool"},
                                          NULL, NULL)};
     assert_non_null(desk.session);

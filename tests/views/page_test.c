@@ -1,8 +1,10 @@
 // Pages outlive the session's changes, and their trees, charts and figures are right.
 #include "tests/support/test.h"
 
+#include "core/plan/trace.h"
 #include "views/chart.h"
 #include "views/format.h"
+#include "views/stop.h"
 #include "views/views.h"
 
 static Arena arena;
@@ -79,6 +81,55 @@ TEST(a_filter_applies_to_jobs_before_they_are_batched)
     desk_close(&desk);
 }
 
+TEST(a_sort_can_be_cancelled)
+{
+    Desk desk = open_desk();
+    Query query = {.view = &slots_view};
+    Error error = {0};
+    query_set_option(&query, "--sort", "-cpus");
+    desk.progress = &(Progress){.cancelled = true};
+    assert_null(page_build(&desk, &query, &error));
+    assert_string_equal(error.cause, "cancelled");
+    error_clear(&error);
+    query_free(&query);
+    desk_close(&desk);
+}
+
+static json_t *stop_json(const Events *trace, size_t index, const Stop *stop)
+{
+    Page *page = page_create(&(Query){.medium = MEDIUM_JSON}, NULL);
+    json_t *json = json_incref(page->document = json_object());
+    stop_show(page, trace, index, stop);
+    assert_true(page_finish(page, NULL, NULL));
+    page_free(page);
+    return json;
+}
+
+static void take_stop(void *stop, const Event *event, Engine *engine)
+{
+    *(const Stop **)stop = stop_take(engine, event, false, &arena);
+}
+
+TEST(a_stop_that_was_taken_ahead_is_the_one_that_a_run_to_it_gives)
+{
+    Desk desk = open_desk();
+    Session *session = desk.session;
+    assert_true(
+        session_stage(session, &(Edit){EDIT_SET, .name = "GROUP_QUOTA_chem", .text = "20"}, NULL));
+    const Events *trace = desk_trace(&desk, PLAN_DEFAULT_CYCLES, true, NULL);
+    assert_true(desk.debugger.stops.count < trace->count);
+    for (size_t index = trace->count; index--;) {
+        const Stop *own = NULL, *kept = debugger_stop(&desk.debugger, session, index, NULL, NULL);
+        assert_true(
+            trace_visit(session->pool, &session->staged, index, take_stop, (void *)&own, NULL));
+        json_t *expected = stop_json(trace, index, own), *found = stop_json(trace, index, kept);
+        assert_true(json_equal(found, expected));
+        json_decref(expected);
+        json_decref(found);
+    }
+    desk_close(&desk);
+}
+
 static const char *gauge(double used)
 {
     Line line = {.arena = &arena};
@@ -112,6 +163,8 @@ int main(void)
         cmocka_unit_test(a_page_stands_after_its_session_is_gone),
         cmocka_unit_test(sorting_a_tree_keeps_children_under_their_parents),
         cmocka_unit_test(a_filter_applies_to_jobs_before_they_are_batched),
+        cmocka_unit_test(a_sort_can_be_cancelled),
+        cmocka_unit_test(a_stop_that_was_taken_ahead_is_the_one_that_a_run_to_it_gives),
         cmocka_unit_test(a_bar_shows_any_use_and_never_overflows),
         cmocka_unit_test(figures_are_brief),
     };
