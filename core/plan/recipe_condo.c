@@ -28,7 +28,7 @@ static const char *team_test(Recipe *recipe, const Condo *condo, const char *sco
                         user, condo->members);
 }
 
-static void write_by_rank(Draft *draft, const Condo *condo)
+static void protect_running(Draft *draft, const Condo *condo)
 {
     draft_comment(draft, "A running job keeps the rank that it started with, so the team's older "
                          "jobs look like guests. Nothing may take a slot that is running one.");
@@ -85,8 +85,9 @@ static void write_machine(Draft *draft, void *context)
     }
     if (backfill)
         write_backfill(draft);
-    else
-        write_by_rank(draft, condo);
+    // A machine that has to restart for its backfill slot has no older jobs.
+    if (!backfill || layout.backfills)
+        protect_running(draft, condo);
 }
 
 static void write_schedd(Draft *draft, void *context)

@@ -3,7 +3,8 @@
 // it needed a restart or new jobs, they looked at before/, and setup/ has it appended.
 // tests/cases/agreement_test.c compares eyrie's plan with these recordings too.
 #include "core/base/file.h"
-#include "core/plan/edit_parts.h"
+#include "core/plan/host.h"
+#include "core/plan/lint.h"
 #include "tests/support/cases.h"
 #include "tests/support/test.h"
 #include "tui/command.h"
@@ -22,6 +23,7 @@ static const Wish wishes[] = {
     {"condo-static-members", .net = "1: -3, 3: +3"},
     {"condo-pslot-same-size", .net = "1: -4, 2: +4"},
     {"condo-pslot-backfill", .net = "1: -6, 2: +1"},
+    {"condo-backfill-already", .net = "2: -2, 3: +2"},
     {"per-group-static", "1: +4, 2: +1", .most = {2}},
     {"per-group-static-three-groups", .net = "1: +2, 2: +2, 3: +2"},
     {"per-group-pslot", "1: +2, 2: +2, 3: +4", .most = {2, 2, 2}},
@@ -134,6 +136,16 @@ static void check_files(Case *recorded)
             assert_same_statements(recorded, edit->text, text_of(recorded, "setup", edit->name));
 }
 
+static void assert_lint_is_silent(const Session *session)
+{
+    Findings findings = lint_run(session->pool, session->edited);
+    // The one note repeats what recipe protect says of itself.
+    vec_each(finding, &findings.list)
+        if (strcmp(finding->rule, "quota-overshoot") != 0)
+            fail_msg("%s: %s", finding->rule, finding->problem);
+    findings_free(&findings);
+}
+
 // On the real pool's own ads.
 static void check_guards(Case *recorded)
 {
@@ -198,15 +210,44 @@ static void recipe_did_what_was_asked(void **state)
     recorded.has_before = folder_exists(path_in(&recorded, "before", ""));
     stage_recipes(&recorded);
     check_files(&recorded);
+    assert_lint_is_silent(recorded.desk.session);
     check_outcome(&recorded);
     check_guards(&recorded);
     desk_close(&recorded.desk);
     arena_free(&recorded.arena);
 }
 
+// Lint finds a trap in each of these cases. The recipe stands in for the case's own change.
+static const char *const trapped[][2] = {
+    {"condo-static-rank-added", "recipe condo bioinfo gpu1"},
+    {"condo-static-owner-swapped", "recipe condo data gpu1"},
+    {"condo-dynamic-too-big", "recipe condo data gpu2"},
+    {"condo-backfill-open-primary", "recipe condo bioinfo gpu1"},
+    {"pipelines-no-preemption", "recipe protect X=10,Y=7 Z"},
+    {"short-long-only-long-static", "recipe short-long 75%"},
+};
+
+TEST(recipes_lead_out_of_the_traps)
+{
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(trapped); i++) {
+        const char *folder = case_folder(&arena, trapped[i][0]);
+        Desk desk = {.session = case_open(&arena, folder, SOURCE_SCENARIO, NULL)};
+        Findings naive = lint_run(desk.session->pool, desk.session->edited);
+        assert_true(naive.counts[LINT_WARNING] > 0);
+        findings_free(&naive);
+        session_discard(desk.session);
+        run_line(&desk, trapped[i][1]);
+        assert_lint_is_silent(desk.session);
+        desk_close(&desk);
+    }
+    arena_free(&arena);
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[COUNT_OF(wishes)];
+    struct CMUnitTest tests[COUNT_OF(wishes) + 1] = {
+        [COUNT_OF(wishes)] = cmocka_unit_test(recipes_lead_out_of_the_traps)};
     for (size_t i = 0; i < COUNT_OF(wishes); i++)
         tests[i] = (struct CMUnitTest){wishes[i].name, recipe_did_what_was_asked,
                                        .initial_state = (void *)&wishes[i]};
