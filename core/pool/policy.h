@@ -41,6 +41,7 @@ typedef struct {
     bool ignore_user_priorities, oversubscription, strict_quota;
     bool any_surplus; // some group accepts it
     double interval, half_life, allocation_rounds, round_robin_rate;
+    double cycle_delay, min_interval; // each is a least time between cycles
     double default_factor, nice_factor, remote_factor;
     const char *local_domain;
     Strings insignificant; // job attributes that it keeps out of autoclusters
@@ -64,7 +65,7 @@ struct ScheddPolicy {
     const char *domain;                   // of its submitters; NULL to take each job's own
     const Expr *job_weight, *slot_weight; // the latter is NULL where it is just Cpus
     Exprs periodic[PERIODIC_COUNT];
-    bool use_slot_weight, claim_leftovers, reuse_considers_limits;
+    bool use_slot_weight, claim_leftovers, reuse_considers_limits, sends_reschedule;
     double max_running, periodic_interval, claim_timeout;
 };
 

@@ -13,6 +13,7 @@ static const Setting settings[] = {
     {"SCHEDD_USE_SLOT_WEIGHT", SETTING_FLAG, FIELD(use_slot_weight)},
     {"CLAIM_PARTITIONABLE_LEFTOVERS", SETTING_FLAG, FIELD(claim_leftovers)},
     {"CLAIM_RECYCLING_CONSIDER_LIMITS", SETTING_FLAG, FIELD(reuse_considers_limits)},
+    {"SCHEDD_SEND_RESCHEDULE", SETTING_FLAG, FIELD(sends_reschedule)},
     {"PERIODIC_EXPR_INTERVAL", SETTING_NUMBER, FIELD(periodic_interval)},
     {"REQUEST_CLAIM_TIMEOUT", SETTING_NUMBER, FIELD(claim_timeout)},
 };

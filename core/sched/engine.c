@@ -180,6 +180,17 @@ static size_t count_idle_like(Engine *engine, Id schedd, const Ad *job)
     return idle;
 }
 
+static int64_t earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+// The seconds from one cycle to the next, which is `wanted` after so many.
+static int64_t cycle_gap(const NegotiatorPolicy *policy, double wanted)
+{
+    return whole_number(fmax(wanted, fmax(policy->cycle_delay, policy->min_interval)));
+}
+
 static void arrive(Engine *engine, Arrival *arrival)
 {
     Pool *pool = engine->pool;
@@ -192,21 +203,20 @@ static void arrive(Engine *engine, Arrival *arrival)
     pool_queue_cluster(pool, arrival->schedd, arrival->jobs.at, arrival->jobs.count);
     for (Id id = first; id < pool->jobs.count; id++)
         queue_update(engine, id);
+    if (pool->policy->schedds.at[arrival->schedd]->sends_reschedule)
+        pool->next_cycle = earlier(pool->next_cycle, pool->priorities_updated +
+                                                         cycle_gap(pool->policy->negotiator, 1));
     Event event = engine_event(engine, EVENT_SUBMIT, first, NO_ID);
     event.count = pool->jobs.count - first;
     engine_emit(engine, &event);
 }
 
-static int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static void pass_time(Engine *engine, int64_t until)
+// Stops early at `*due`, which an arrival may bring forward.
+static void pass_time(Engine *engine, int64_t until, const int64_t *due)
 {
     Pool *pool = engine->pool;
-    while (pool->now < until && !progress_cancelled(engine->options.progress)) {
-        int64_t periodic = periodic_next(engine), next = earlier(until, periodic);
+    while (pool->now < earlier(until, *due) && !progress_cancelled(engine->options.progress)) {
+        int64_t periodic = periodic_next(engine), next = earlier(earlier(until, *due), periodic);
         for (Id machine = 0; machine < pool->machines.count; machine++)
             next = earlier(next, engine->visits[machine]);
         vec_each(arrival, &pool->arrivals)
@@ -237,7 +247,8 @@ static void run_cycle(Engine *engine)
     Pool *pool = engine->pool;
     engine->cycle++;
     pool->cycles_run++;
-    pool->next_cycle = pool->now + whole_number(pool->policy->negotiator->interval);
+    pool->next_cycle =
+        pool->now + cycle_gap(pool->policy->negotiator, pool->policy->negotiator->interval);
     sweep_out_gone_jobs(engine);
     poll_startds(engine);
     negotiator_run(engine);
@@ -247,7 +258,7 @@ static void run_cycle(Engine *engine)
 void engine_cycle(Engine *engine, int64_t seconds)
 {
     run_cycle(engine);
-    pass_time(engine, engine->pool->now + seconds);
+    pass_time(engine, engine->pool->now + seconds, &(int64_t){NEVER});
 }
 
 void engine_advance(Engine *engine, int64_t seconds)
@@ -257,7 +268,7 @@ void engine_advance(Engine *engine, int64_t seconds)
     while (pool->now < until && !progress_cancelled(engine->options.progress)) {
         if (pool->next_cycle <= pool->now)
             run_cycle(engine);
-        pass_time(engine, earlier(until, pool->next_cycle));
+        pass_time(engine, until, &pool->next_cycle);
     }
 }
 

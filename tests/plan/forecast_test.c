@@ -132,6 +132,27 @@ TEST(known_run_times_give_exact_figures)
     assert_int_equal(forecast->edited.job_seeds, FORECAST_DEFAULT_SEEDS);
 }
 
+static double long_wait(void)
+{
+    const Forecast *forecast = run((ForecastRequest){.seconds = 12 * HOUR}, NULL);
+    return forecast->edited.whole.of[MEASURE_LONG_WAIT].mean;
+}
+
+TEST(a_submit_brings_the_next_cycle_forward)
+{
+    write_machine("node1", 16, "");
+    folder_write(&bench.folder, "negotiator.conf", "NEGOTIATOR_INTERVAL = 300\n");
+    write_jobs("arriving/01-ann", 1, "+ArrivesEvery = 600\n+RunTime = 1");
+    open_source(SOURCE_SCENARIO, bench.folder.path);
+    assert_true(long_wait() < 20);
+    set_knob(NULL, "SCHEDD_SEND_RESCHEDULE", "false");
+    assert_near(long_wait(), 270, 20);
+    set_knob(NULL, "NEGOTIATOR_INTERVAL", "1");
+    assert_near(long_wait(), 18, 2);
+    set_knob(NULL, "NEGOTIATOR_CYCLE_DELAY", "0");
+    assert_near(long_wait(), 4, 1);
+}
+
 static void open_busy_pool(void)
 {
     write_machine("node1", 8, "CLAIM_WORKLIFE = 0");
@@ -348,6 +369,7 @@ int main(void)
         BENCH_TEST(seeds_differ_as_samples_of_that_size_would),
         BENCH_TEST(the_stated_model_is_as_it_is_stated),
         BENCH_TEST(known_run_times_give_exact_figures),
+        BENCH_TEST(a_submit_brings_the_next_cycle_forward),
         BENCH_TEST(an_edit_that_does_nothing_changes_no_figure),
         BENCH_TEST(shares_move_as_jobs_finish),
         BENCH_TEST(thrashing_starvation_and_late_breaches_are_found),
