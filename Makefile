@@ -111,7 +111,7 @@ $(BUILD)/asan/eyrie: $(call objects,asan,$(MAIN)) $(BUILD)/asan/libeyrie.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS)
 
 $(BUILD)/asan/%_test: $(BUILD)/asan/%_test.o $(BUILD)/asan/libeyrie.a
-	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
+	@$(CC) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(shell pkg-config --libs cmocka)
 
 $(BUILD)/cases: $(wildcard tests/cases/*.tar.xz tests/recipes/*.tar.xz)
 	@rm -rf $@ && mkdir -p $@ && for archive in $^; do tar -xmJf $$archive -C $@ || exit; done
@@ -137,5 +137,6 @@ $(BUILD)/embedded.o: tools/embed $(BUILD)/embedded.list $(EMBEDDED)
 	@tools/embed $(EMBEDDED) | $(CC) -fPIE -I. -x c -c -o $@ -
 
 include packaging/install.mk
+include tests/checks.mk
 
 -include $(call find,$(BUILD) -name '*.d')

@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Under ASan, allocations have gaps between them that it guards.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
 
 struct ArenaBlock {
@@ -23,6 +33,7 @@ static void add_block(Arena *arena, size_t needed)
     ArenaBlock *block = mem_resize(NULL, 1, sizeof *block + size);
     *block = (ArenaBlock){arena->block, size};
     *arena = (Arena){block, block->bytes, block->bytes + size};
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
 static void *take(Arena *arena, size_t count, size_t size)
@@ -31,9 +42,10 @@ static void *take(Arena *arena, size_t count, size_t size)
     // An impossible size is left for the allocator to refuse.
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         bytes = SIZE_MAX / 4;
-    bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    bytes = (bytes + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->block || bytes > (size_t)(arena->end - arena->next))
         add_block(arena, bytes);
+    ASAN_UNPOISON_MEMORY_REGION(arena->next, count * size);
     arena->next += bytes;
     return arena->next - bytes;
 }
@@ -103,6 +115,7 @@ void arena_clear(Arena *arena)
     free_blocks(arena->block->older);
     arena->block->older = NULL;
     arena->next = arena->block->bytes;
+    ASAN_POISON_MEMORY_REGION(arena->block->bytes, arena->block->size);
 }
 
 void arena_free(Arena *arena)
