@@ -32,6 +32,7 @@ C_FILES := $(call find,core views tui tests -name '*.[ch]')
 
 # The same sources build twice: optimized under obj/, sanitized under asan/.
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+OPTIMIZED_PROGRAM = $(BUILD)/eyrie
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/asan/%,$(UNIT_TESTS))
 
 .PHONY: all deps run bench test test-live test-threads soak test-programs lint lint-format lint-layers lint-python lint-tidy \
@@ -50,6 +51,7 @@ run: all
 test:
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@EYRIE=$(abspath $(BUILD)/asan/eyrie) EYRIE_CASES=$(abspath $(BUILD)/cases) \
+		EYRIE_OPTIMIZED=$(abspath $(OPTIMIZED_PROGRAM)) \
 		tests/run $(TEST_PROGRAMS) $(SCRIPT_TESTS)
 
 # Needs HTCondor's daemons and tools on PATH.
@@ -64,10 +66,10 @@ soak:
 # The tests that start threads, in a build of their own under ThreadSanitizer.
 test-threads:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE='-O1 -g -fsanitize=thread' \
-		UNIT_TESTS='$(wildcard $(THREAD_TESTS:%=tests/%_test.c))' \
+		OPTIMIZED_PROGRAM= UNIT_TESTS='$(wildcard $(THREAD_TESTS:%=tests/%_test.c))' \
 		SCRIPT_TESTS='$(wildcard $(THREAD_TESTS:%=tests/%_test.sh))'
 
-test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(BUILD)/cases
+test-programs: $(TEST_PROGRAMS) $(BUILD)/asan/eyrie $(OPTIMIZED_PROGRAM) $(BUILD)/cases
 
 # BENCH passes options on: make bench BENCH="--seed 7 site"
 bench:

@@ -24,7 +24,7 @@ static Page *result_as_table(const Query *query, Value value)
     static const RowType result_rows = {"value", COLUMNS(result_columns)};
     Page *page = page_create(query, NULL);
     Table *table = &page_table(page, &result_rows)->table;
-    table->context = page_string(page, format_value(&page->arena, value));
+    table->context = page_string(page, format_value(&page->arena, value_in_seconds(value)));
     table_add(table, (Row){.data = page_keep(page, &value)});
     page_finish(page, NULL, NULL);
     return page;

@@ -44,13 +44,6 @@ struct Worker {
     bool yields; // the task is dropped as soon as there is a new request
 };
 
-int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void post(Worker *worker, News *news)
 {
     pthread_mutex_lock(&worker->lock);

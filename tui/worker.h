@@ -2,6 +2,7 @@
 // tells the console through a queue of news. None of these calls waits for its work.
 #pragma once
 
+#include "core/base/clock.h"
 #include "tui/command.h"
 #include "tui/news.h"
 
@@ -32,6 +33,3 @@ void worker_discard(Worker *worker, Page *page);
 void worker_set_speed(Worker *worker, int speed);
 // Stops the present task.
 void worker_cancel(Worker *worker);
-
-// On a clock that never steps.
-int64_t milliseconds_now(void);

@@ -86,14 +86,6 @@ bool table_filter(Table *table, const Query *query, Progress *progress, Error *e
     return !progress_cancelled(progress) || fail(error, "cancelled");
 }
 
-static bool is_attribute_name(const char *key)
-{
-    size_t length = 0;
-    while (is_identifier_char(key[length]))
-        length++;
-    return length && !key[length];
-}
-
 static bool find_column(const RowType *type, const char *key, Column *column, Arena *arena,
                         Error *error)
 {

@@ -19,9 +19,14 @@ enum { FIRST_BLOCK = 1024, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
 
 struct ArenaBlock {
     ArenaBlock *older;
-    size_t size;
+    size_t size, total; // the second with all older blocks
     char bytes[];
 };
+
+size_t arena_size(const Arena *arena)
+{
+    return arena->block ? arena->block->total : 0;
+}
 
 static void add_block(Arena *arena, size_t needed)
 {
@@ -31,7 +36,7 @@ static void add_block(Arena *arena, size_t needed)
     if (size < needed)
         size = needed;
     ArenaBlock *block = mem_resize(NULL, 1, sizeof *block + size);
-    *block = (ArenaBlock){arena->block, size};
+    *block = (ArenaBlock){arena->block, size, arena_size(arena) + size};
     *arena = (Arena){block, block->bytes, block->bytes + size};
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
@@ -114,6 +119,7 @@ void arena_clear(Arena *arena)
         return;
     free_blocks(arena->block->older);
     arena->block->older = NULL;
+    arena->block->total = arena->block->size;
     arena->next = arena->block->bytes;
     ASAN_POISON_MEMORY_REGION(arena->block->bytes, arena->block->size);
 }

@@ -20,6 +20,8 @@ NEVER_NULL char *arena_string(Arena *arena, const char *string);
 NEVER_NULL char *arena_span(Arena *arena, const char *start, size_t length);
 NEVER_NULL char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 NEVER_NULL char *arena_vformat(Arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
+// The bytes that it has taken from the heap.
+size_t arena_size(const Arena *arena);
 // Drops every allocation, and keeps the newest block for reuse.
 void arena_clear(Arena *arena);
 void arena_free(Arena *arena);

@@ -2,9 +2,9 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char *builtin_path(const char *path)
 {
@@ -38,27 +38,35 @@ bool file_check_line_ends(const char *text, Error *error)
                        "save it with LF or CRLF");
 }
 
+bool file_read_descriptor(int descriptor, Text *text, Error *error)
+{
+    char chunk[1 << 14];
+    for (ssize_t length; (length = read(descriptor, chunk, sizeof chunk));) {
+        if (length < 0 && errno != EINTR)
+            return fail(error, "%s", strerror(errno));
+        text_add_span(text, chunk, length > 0 ? (size_t)length : 0);
+        if (text->length > TEXT_FILE_LIMIT)
+            return fail(error, "the text is larger than the limit of %d MiB",
+                        TEXT_FILE_LIMIT >> 20);
+    }
+    return true;
+}
+
 static bool read_disk(const char *path, Text *text, Error *error)
 {
-    FILE *stream = fopen(path, "re");
-    if (!stream)
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
         return fail(error, "%s", strerror(errno));
-    char chunk[1 << 14];
-    size_t length;
-    while (text->length <= TEXT_FILE_LIMIT && (length = fread(chunk, 1, sizeof chunk, stream)))
-        text_add_span(text, chunk, length);
-    int problem = ferror(stream) ? errno : 0;
-    fclose(stream);
-    if (problem)
-        return fail(error, "%s", strerror(problem));
-    if (text->length > TEXT_FILE_LIMIT)
-        return fail(error, "larger than the limit of %d MiB", TEXT_FILE_LIMIT >> 20);
+    bool is_read = file_read_descriptor(descriptor, text, error);
+    close(descriptor);
+    if (!is_read)
+        return false;
     if (strlen(text_string(text)) != text->length)
         return fail(error, "holds NUL bytes; if it is UTF-16 text, save it as UTF-8");
     return file_check_line_ends(text_string(text), error);
 }
 
-char *file_read_text(Arena *arena, const char *path, Error *error)
+char *file_read_verbatim(Arena *arena, const char *path, Error *error)
 {
     const BuiltinFile *builtin = find_builtin(path);
     if (builtin)
@@ -69,8 +77,19 @@ char *file_read_text(Arena *arena, const char *path, Error *error)
         text_free(&text);
         return NULL;
     }
-    char *string = text_finish(&text, arena);
-    return strncmp(string, "\xef\xbb\xbf", 3) == 0 ? string + 3 : string;
+    return text_finish(&text, arena);
+}
+
+size_t byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
+char *file_read_text(Arena *arena, const char *path, Error *error)
+{
+    char *text = file_read_verbatim(arena, path, error);
+    return text ? text + byte_order_mark_length(text) : NULL;
 }
 
 bool file_exists(const char *path)

@@ -28,16 +28,16 @@ static void sync_folder_of(const char *path)
 // HTCondor reads a map file again only if its time, in whole seconds, has changed.
 static bool take_after(int descriptor, const char *path)
 {
-    struct stat old, new;
+    struct stat old, draft;
     if (stat(path, &old) != 0)
         return true;
-    if (fstat(descriptor, &new) != 0)
+    if (fstat(descriptor, &draft) != 0)
         return false;
     struct timespec later[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = old.st_mtime + 1}};
-    return ((old.st_uid == new.st_uid &&old.st_gid == new.st_gid) ||
+    return ((old.st_uid == draft.st_uid && old.st_gid == draft.st_gid) ||
             fchown(descriptor, old.st_uid, old.st_gid) == 0) &&
            fchmod(descriptor, old.st_mode & ALLPERMS) == 0 &&
-           (new.st_mtime > old.st_mtime || futimens(descriptor, later) == 0);
+           (draft.st_mtime > old.st_mtime || futimens(descriptor, later) == 0);
 }
 
 static bool write_draft(const char *draft, const char *path, FileWriter *writer,

@@ -7,9 +7,9 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
 
 enum { TICK_MILLISECONDS = 50, MOST_COMPLAINT = 300 };
@@ -22,13 +22,6 @@ typedef struct {
     Text complaint;
     bool timed_out;
 } Child;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static void close_end(int *end)
 {
@@ -51,7 +44,7 @@ static void hear_complaint(Child *child)
 static void *watch(void *context)
 {
     Child *child = context;
-    double deadline = seconds_now() + child->process->seconds;
+    int64_t deadline = milliseconds_now() + (int64_t)child->process->seconds * 1000;
     for (;;) {
         struct pollfd ends[] = {{child->errors[READ_END], POLLIN, 0},
                                 {child->finished[READ_END], POLLIN, 0}};
@@ -60,7 +53,7 @@ static void *watch(void *context)
             hear_complaint(child);
         else if (ends[1].revents)
             return NULL;
-        child->timed_out = seconds_now() > deadline;
+        child->timed_out = milliseconds_now() > deadline;
         if (child->timed_out || progress_cancelled(child->process->progress)) {
             kill(-child->pid, SIGKILL);
             return NULL;
@@ -173,16 +166,7 @@ bool process_stream(const Process *process, OutputReader *reader, void *context,
 
 static bool collect(void *context, int descriptor, Error *error)
 {
-    Text *output = context;
-    char chunk[1 << 14];
-    for (ssize_t length; (length = read(descriptor, chunk, sizeof chunk));) {
-        if (length < 0 && errno != EINTR)
-            return fail(error, "%s", strerror(errno));
-        text_add_span(output, chunk, length > 0 ? (size_t)length : 0);
-        if (output->length > TEXT_FILE_LIMIT)
-            return fail(error, "the output is past the limit of %d MiB", TEXT_FILE_LIMIT >> 20);
-    }
-    return true;
+    return file_read_descriptor(descriptor, context, error);
 }
 
 bool process_collect(const Process *process, Text *output, Error *error)

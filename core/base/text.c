@@ -115,6 +115,22 @@ void strings_format_once(Strings *strings, Arena *arena, const char *format, ...
     vec_push(strings, string);
 }
 
+char *strings_join(Arena *arena, const Strings *strings, const char *separator)
+{
+    Text text = {0};
+    vec_each(string, strings)
+        text_format(&text, "%s%s", string == strings->at ? "" : separator, *string);
+    return text_finish(&text, arena);
+}
+
+char *string_cut(char *string, char separator)
+{
+    char *at = strchr(string, separator);
+    if (at)
+        *at++ = '\0';
+    return at;
+}
+
 bool strings_have_nocase(const Strings *strings, const char *string)
 {
     vec_each(member, strings)
@@ -158,6 +174,12 @@ const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *path_beside(Arena *arena, const char *file, const char *path)
+{
+    int folder = *path == '/' ? 0 : (int)(path_base(file) - file);
+    return arena_format(arena, "%.*s%s", folder, file, path);
 }
 
 size_t string_distance(const char *a, const char *b)

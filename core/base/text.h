@@ -34,6 +34,9 @@ void string_split_trimmed(Arena *arena, const char *string, const char *separato
 void strings_format(Strings *strings, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
 // The same, unless it is there already.
 void strings_format_once(Strings *strings, Arena *arena, const char *format, ...) PRINTF_LIKE(3, 4);
+NEVER_NULL char *strings_join(Arena *arena, const Strings *strings, const char *separator);
+// Cuts `string` at its first `separator`, and returns what follows; NULL if there is none.
+char *string_cut(char *string, char separator);
 bool strings_have_nocase(const Strings *strings, const char *string);
 // Skips leading white space and cuts trailing white space in place.
 char *string_trim(char *string);
@@ -44,6 +47,8 @@ int string_order(const void *a, const void *b);
 int string_order_nocase(const void *a, const void *b);
 // What follows the last slash.
 const char *path_base(const char *path);
+// `path` as seen from the folder of `file`.
+const char *path_beside(Arena *arena, const char *file, const char *path);
 // Levenshtein's, without regard to letter case.
 size_t string_distance(const char *a, const char *b);
 // The string as one word for a shell; it is itself if it needs no quotes.

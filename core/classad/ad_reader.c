@@ -11,8 +11,7 @@ static bool read_any_format(Reader *reader)
 {
     while (reader->end - reader->at < 3 && reader_fill(reader))
         continue;
-    if (strncmp(reader->at, "\xEF\xBB\xBF", 3) == 0)
-        reader->at += 3;
+    reader->at += byte_order_mark_length(reader->at);
     if (strncmp(reader->at, "\xFF\xFE", 2) == 0 || strncmp(reader->at, "\xFE\xFF", 2) == 0)
         return fail(reader->error,
                     "this is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8 FILE");

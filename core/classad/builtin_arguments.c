@@ -1,52 +1,13 @@
-// A job's arguments and environment. In version 2 of their syntax, white space separates words,
-// single quotes protect it, and a doubled quote within them is one.
+// Functions on a job's arguments and environment.
+#include "core/classad/arguments.h"
 #include "core/classad/builtin.h"
 
-#define SPACES " \t\r\n"
+enum { WORD_COST = 8 }; // steps to keep a word, and to sort it
 
-// Moves past one word, and appends it. False if a quote is not closed.
-static bool read_word(const char **at, bool has_quotes, Text *word)
+// A line has at most a word for every two bytes.
+static bool pay_for_words(const Call *call, const char *line)
 {
-    bool is_quoted = false;
-    for (; **at && (is_quoted || !strchr(SPACES, **at)); ++*at) {
-        if (!has_quotes || **at != '\'')
-            text_add_char(word, **at);
-        else if (is_quoted && (*at)[1] == '\'')
-            text_add_char(word, *++*at);
-        else
-            is_quoted = !is_quoted;
-    }
-    return !is_quoted;
-}
-
-static bool split_words(const Call *call, const char *line, bool has_quotes, Values *words)
-{
-    while (*(line += strspn(line, SPACES))) {
-        Text text = {0};
-        bool is_whole = read_word(&line, has_quotes, &text);
-        Value word = call_finish_text(call, &text);
-        if (!is_whole || word.type != VALUE_STRING)
-            return false;
-        vec_push(words, word);
-    }
-    return true;
-}
-
-// Quotes only the runs of characters that need it.
-static void write_word(Text *line, const char *word)
-{
-    text_add(line, line->length ? " " : "");
-    text_add(line, *word ? "" : "''");
-    for (bool is_quoted = false; *word || is_quoted; word++) {
-        if (is_quoted != (*word && strchr(SPACES "'", *word))) {
-            text_add_char(line, '\'');
-            is_quoted = !is_quoted;
-        }
-        if (!*word)
-            break;
-        text_add(line, *word == '\'' ? "'" : "");
-        text_add_char(line, *word);
-    }
+    return run_spend(call->run, strlen(line) / 2 * WORD_COST);
 }
 
 static int version_of(const Call *call)
@@ -57,10 +18,19 @@ static int version_of(const Call *call)
 
 static Value arguments_to_list(const Call *call)
 {
-    Values words = {0};
-    bool is_split =
-        version_of(call) && split_words(call, call->args[0].string, version_of(call) == 2, &words);
-    Value list = call_finish_list(call, &words);
+    const char *line = call->args[0].string;
+    Arena *scratch = &call->run->eval->scratch;
+    Strings words = {0};
+    bool is_split = version_of(call) && pay_for_words(call, line);
+    if (is_split && version_of(call) == 2)
+        is_split = arguments_split(scratch, line, &words);
+    else if (is_split)
+        string_split(scratch, line, ARGUMENT_SPACES, &words);
+    Values items = {0};
+    vec_each(word, &words)
+        vec_push(&items, value_string(*word));
+    vec_free(&words);
+    Value list = call_finish_list(call, &items);
     return is_split ? list : value_error();
 }
 
@@ -69,11 +39,11 @@ static bool write_argument(const Call *call, Text *line, const char *word)
     if (!word || !call_has_room(call, line))
         return false;
     if (version_of(call) == 2) {
-        write_word(line, word);
+        arguments_add(line, word);
         return true;
     }
     text_format(line, "%s%s", line->length ? " " : "", word);
-    return !strpbrk(word, SPACES);
+    return !strpbrk(word, ARGUMENT_SPACES);
 }
 
 static Value list_to_arguments(const Call *call)
@@ -87,52 +57,26 @@ static Value list_to_arguments(const Call *call)
     return is_written ? result : value_error();
 }
 
-typedef struct {
-    const char *text;
-    size_t name_length, order;
-} Setting;
-
-static int compare_names(const Setting *a, const Setting *b)
+// Frees `words`.
+static Value finish_environment(const Call *call, Strings *words, bool is_valid)
 {
-    int order =
-        memcmp(a->text, b->text, a->name_length < b->name_length ? a->name_length : b->name_length);
-    return order ? order : COMPARE(a->name_length, b->name_length);
-}
-
-static int compare_settings(const void *left, const void *right)
-{
-    const Setting *a = left, *b = right;
-    int order = compare_names(a, b);
-    return order ? order : COMPARE(a->order, b->order);
-}
-
-// Writes NAME=VALUE words by name, the last of each. A `$$(...)` needs no value.
-static Value finish_environment(const Call *call, Values *words, bool is_valid)
-{
-    size_t count = is_valid && run_spend(call->run, words->count * 8) ? words->count : 0;
-    Setting *settings = run_alloc(call->run, count, sizeof *settings);
-    for (size_t i = 0; i < count; i++) {
-        const char *text = words->at[i].string;
-        settings[i] = (Setting){text, strcspn(text, "="), i};
-        is_valid = is_valid && (strchr(text, '=') ? *text != '=' : strstr(text, "$$") != NULL);
-    }
-    vec_free(words);
-    qsort(settings, count, sizeof *settings, compare_settings);
+    is_valid = is_valid && !environment_settle(words);
     Text line = {0};
-    for (size_t i = 0; i < count; i++)
-        if (i + 1 == count || compare_names(&settings[i], &settings[i + 1]))
-            write_word(&line, settings[i].text);
+    vec_each(word, words)
+        arguments_add(&line, *word);
+    vec_free(words);
     Value result = call_finish_text(call, &line);
     return is_valid ? result : value_error();
 }
 
 static Value merge_environments(const Call *call)
 {
-    Values words = {0};
+    Strings words = {0};
     bool is_valid = true;
     for (const Value *arg = call->args; arg < call->args + call->count && is_valid; arg++)
         is_valid = arg->type == VALUE_UNDEFINED ||
-                   (arg->type == VALUE_STRING && split_words(call, arg->string, true, &words));
+                   (arg->type == VALUE_STRING && pay_for_words(call, arg->string) &&
+                    arguments_split(&call->run->eval->scratch, arg->string, &words));
     return finish_environment(call, &words, is_valid);
 }
 
@@ -143,11 +87,11 @@ static Value upgrade_environment(const Call *call)
     char separators[] = ";\n";
     if (*rest && strchr("!#$%&*+,-/:;<>?@^`|~\x1F", *rest))
         separators[0] = *rest++;
-    Values words = {0};
-    while (*(rest += strspn(rest, SPACES)) && call->run->work >= 0) {
+    Strings words = {0};
+    while (*(rest += strspn(rest, ARGUMENT_SPACES)) && run_spend(call->run, WORD_COST)) {
         size_t length = strcspn(rest, separators);
         if (length)
-            vec_push(&words, call_span(call, rest, length));
+            vec_push(&words, arena_span(&call->run->eval->scratch, rest, length));
         rest += length + (rest[length] != '\0');
     }
     return finish_environment(call, &words, true);

@@ -64,6 +64,7 @@ static Value in_each_context(const Call *call)
 // userMap(map, user [, preferred [, fallback]])
 static Value user_map(const Call *call)
 {
+    enum { MAP_COST = 20 };
     Eval *eval = call->run->eval;
     const Value *args = call->args;
     Value fallback = call->count == 4 ? args[3] : value_undefined();
@@ -71,6 +72,8 @@ static Value user_map(const Call *call)
         return value_error();
     if (args[0].type != VALUE_STRING || args[1].type != VALUE_STRING || !eval->map_user)
         return fallback;
+    if (!run_spend(call->run, MAP_COST + strlen(args[1].string)))
+        return value_error();
     const char *mapped = eval->map_user(eval->maps, args[0].string, args[1].string, &eval->scratch);
     if (!mapped || call->count == 2)
         return mapped ? value_string(mapped) : fallback;

@@ -83,11 +83,9 @@ static Strings unresolved_names(const Call *call, Value value, const Nested *sco
 static Value list_unresolved(const Call *call, Value value, const Nested *scope)
 {
     Strings names = unresolved_names(call, value, scope);
-    Text text = {0};
-    vec_each(name, &names)
-        text_format(&text, "%s%s", text.length ? "," : "", *name);
+    const char *list = strings_join(&call->run->eval->scratch, &names, ",");
     vec_free(&names);
-    return call_finish_text(call, &text);
+    return run_spend_bytes(call->run, strlen(list)) ? value_string(list) : value_error();
 }
 
 static Value match_unresolved(const Call *call, Value value, const Nested *scope)

@@ -85,6 +85,15 @@ static Value settle(Run *run, Value value, const Nested *scope, int depth)
     return run_nested(run, (Nested){.count = ad->count, .labels = ad->labels, .values = values});
 }
 
+static int64_t work_allowed(Eval *eval)
+{
+    if (!eval->meter.spent && eval->meter.moment == eval->now)
+        return WORK_LIMIT;
+    meter_turn_to(&eval->meter, eval->now);
+    int64_t ration = meter_ration(&eval->meter);
+    return ration > WORK_LIMIT ? WORK_LIMIT : ration + ORDINARY_WORK;
+}
+
 Value eval_value(Eval *eval, Value value, const Record *my, const Record *target)
 {
     if (value.type != VALUE_EXPR)
@@ -94,11 +103,16 @@ Value eval_value(Eval *eval, Value value, const Record *my, const Record *target
     Nested theirs = {.record = target};
     Nested mine = {.record = my, .other = target ? &theirs : NULL};
     theirs.other = &mine;
-    Run run = {.eval = eval,
-               .work = eval->overruns < OVERRUN_LIMIT ? WORK_LIMIT : REDUCED_WORK_LIMIT};
+    const Expr *expr = value.expr;
+    int64_t work = work_allowed(eval);
+    Run run = {.eval = eval, .work = work};
     value = run_enter(&run, value, &mine);
-    if (value.type == VALUE_LIST || value.type == VALUE_CLASSAD)
+    if (value.type == VALUE_LIST || value.type == VALUE_CLASSAD) {
+        Bill bill = run_open_bill(&run, expr);
         value = settle(&run, value, &mine, 0);
+        run_close_bill(&run, expr, bill);
+    }
+    eval->meter.ordinary_steps += work - run.work - run.billed;
     eval->overruns += run.work < 0;
     return run.has_failed || run.work < 0 ? value_error() : value;
 }
@@ -106,6 +120,25 @@ Value eval_value(Eval *eval, Value value, const Record *my, const Record *target
 Value eval_expr(Eval *eval, const Expr *expr, const Record *my, const Record *target)
 {
     return eval_value(eval, value_of_expr(expr), my, target);
+}
+
+Value eval_on_credit(Eval *eval, Credit *credit, const Expr *expr, const Record *my,
+                     const Record *target)
+{
+    WorkMeter *meter = &eval->meter;
+    if (credit->is_spent)
+        return value_error();
+    int64_t before = meter->ordinary_steps;
+    size_t overruns = eval->overruns;
+    Value value = eval_expr(eval, expr, my, target);
+    int64_t steps = meter->ordinary_steps - before;
+    credit->steps -= steps;
+    if (credit->steps < 0) {
+        meter->spent += steps;
+        eval->overruns += -credit->steps > meter_ration(meter);
+    }
+    credit->is_spent = eval->overruns > overruns;
+    return value;
 }
 
 Value eval_attribute(Eval *eval, Name name, const Record *my, const Record *target)
@@ -137,4 +170,5 @@ Value eval_nested(Eval *eval, const Nested *nested, Name name)
 void eval_free(Eval *eval)
 {
     arena_free(&eval->scratch);
+    meter_free(&eval->meter);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/classad/ad.h"
+#include "core/classad/meter.h"
 
 // What an expression sees as MY or TARGET. Embed one first in a struct to compute attributes.
 typedef struct Record Record;
@@ -36,8 +37,8 @@ typedef struct {
     // For SlotEval(), which only the startd has: the first slot whose name starts so, or NULL.
     const Record *(*slot_named)(const void *machine, const char *name);
     const void *machine;
-    // Evaluations that ran out of work, and so gave error. After a few, all get far less work.
-    size_t overruns;
+    size_t overruns; // evaluations that ran out of work, and so gave error
+    WorkMeter meter;
     // Holds the strings, lists and ads of results, until the caller clears it.
     Arena scratch;
 } Eval;
@@ -45,6 +46,16 @@ typedef struct {
 // A list or an ad in a result is evaluated throughout, and needs neither record any more.
 // `my` and `target` may be NULL. An unscoped name is looked up in `my`, then in `target`.
 Value eval_expr(Eval *eval, const Expr *expr, const Record *my, const Record *target);
+
+// Work for a series of evaluations, such as those of one job on every slot.
+typedef struct {
+    int64_t steps; // left; beyond them it may draw one ration
+    bool is_spent; // or one of the series has overrun; the rest are errors
+} Credit;
+
+Value eval_on_credit(Eval *eval, Credit *credit, const Expr *expr, const Record *my,
+                     const Record *target);
+
 // An attribute of `my`; undefined if it has none.
 Value eval_attribute(Eval *eval, Name name, const Record *my, const Record *target);
 // What a record or an ad gave: a VALUE_EXPR is evaluated, and anything else is itself.

@@ -1,9 +1,20 @@
 #include "core/classad/builtin.h"
+#include "core/classad/lexer.h"
 #include "core/classad/store_private.h"
 
 const Expr *expr_parse(Store *store, const char *text, Error *error)
 {
     return store_parse(store, text, (Dialect){SYNTAX_OLD, .allows_tail = true}, error);
+}
+
+const Expr *expr_parse_new(Store *store, const char *text, Error *error)
+{
+    return store_parse(store, text, (Dialect){SYNTAX_NEW, .allows_tail = true}, error);
+}
+
+bool is_attribute_name(const char *text)
+{
+    return *text && !text[name_length(text)];
 }
 
 Value expr_as_value(const Expr *expr)
@@ -37,6 +48,13 @@ void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
     }
     for (size_t i = 0; i < inner->count; i++)
         expr_conjuncts(inner->operands[i].expr, conjuncts);
+}
+
+bool expr_members(const Expr *expr, Properties *members)
+{
+    for (size_t i = 0; expr->kind == EXPR_AD && i < expr->count; i++)
+        vec_push(members, (Property){expr->labels[i].spelling, expr->operands[i]});
+    return expr->kind == EXPR_AD;
 }
 
 static bool as_reference(const Expr *expr, Reference *reference)

@@ -11,6 +11,10 @@ typedef Vec(const Expr *) Exprs;
 // Parses as HTCondor parses config values and `-long` ads. The same text gives the same Expr.
 // On failure returns NULL, with the cause and column.
 const Expr *expr_parse(Store *store, const char *text, Error *error);
+// The same for the new syntax, whose strings have C's escapes.
+const Expr *expr_parse_new(Store *store, const char *text, Error *error);
+// Whether an attribute of this name can be written without quotes, reserved words aside.
+bool is_attribute_name(const char *text);
 // What an ad holds for the expression: the literal that it is, else a VALUE_EXPR.
 Value expr_as_value(const Expr *expr);
 // Appends the source, as HTCondor unparses it.
@@ -19,6 +23,16 @@ void expr_unparse(const Expr *expr, Text *text);
 uint64_t expr_hash(const Expr *expr);
 // Appends the operands of the outermost `&&`s, through parentheses; else the expression itself.
 void expr_conjuncts(const Expr *expr, Exprs *conjuncts);
+
+typedef struct {
+    const char *name; // as it is spelled there
+    Value value;      // a literal or a VALUE_EXPR
+} Property;
+
+typedef Vec(Property) Properties;
+
+// Appends the attributes of an ad that is written out, `[a = 1; b = 2]`; false for anything else.
+bool expr_members(const Expr *expr, Properties *members);
 
 typedef enum { SCOPE_EITHER, SCOPE_MY, SCOPE_TARGET } Scope;
 

@@ -96,7 +96,7 @@ size_t name_length(const char *text)
 {
     size_t length = 0;
     if (!isdigit((unsigned char)*text))
-        while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        while (is_identifier_char(text[length]))
             length++;
     return length;
 }

@@ -121,15 +121,15 @@ const Regex *regex_compile(Run *run, const char *pattern, const char *options)
 typedef struct {
     Run *run;
     size_t position;
-} Meter;
+} Tally;
 
 static int charge(pcre2_callout_block *block, void *data)
 {
-    Meter *meter = data;
-    size_t from = meter->position, to = meter->position = block->current_position;
+    Tally *tally = data;
+    size_t from = tally->position, to = tally->position = block->current_position;
     // An item that fails, such as a back reference, may have read far without moving.
     size_t bytes = (to > from ? to - from : 0) + block->subject_length / 1024;
-    return run_spend_bytes(meter->run, bytes) ? 0 : PCRE2_ERROR_CALLOUT;
+    return run_spend_bytes(tally->run, bytes) ? 0 : PCRE2_ERROR_CALLOUT;
 }
 
 int regex_search(Run *run, const Regex *regex, Search *search)
@@ -141,8 +141,8 @@ int regex_search(Run *run, const Regex *regex, Search *search)
     Cache *cache = thread_cache();
     if (!run_spend(run, regex->is_metered ? 4 : (search->length + 1) * UNMETERED_COST))
         return REGEX_FAILED;
-    Meter meter = {run, search->offset};
-    pcre2_set_callout(cache->context, charge, &meter);
+    Tally tally = {run, search->offset};
+    pcre2_set_callout(cache->context, charge, &tally);
     pcre2_set_match_limit(cache->context, regex->is_metered ? UINT32_MAX : UNMETERED_LIMIT);
     int groups = pcre2_match(regex->code, (PCRE2_SPTR)search->subject, search->length,
                              search->offset, demands[search->demand], cache->match, cache->context);

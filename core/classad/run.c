@@ -26,7 +26,7 @@ Value run_nested(Run *run, Nested nested)
     return value_of_scope(copy);
 }
 
-static Value enter(Run *run, const Expr *expr, const Nested *scope)
+static inline Value descend(Run *run, const Expr *expr, const Nested *scope)
 {
     if (run->has_failed || !run_spend(run, expr->is_constant ? 1 : expr->size) ||
         run->references == REFERENCE_LIMIT || run->height + expr->height > STACK_LIMIT)
@@ -39,6 +39,14 @@ static Value enter(Run *run, const Expr *expr, const Nested *scope)
     run->strayed_to = strayed_to;
     run->references--;
     run->height -= expr->height;
+    return value;
+}
+
+static Value enter(Run *run, const Expr *expr, const Nested *scope)
+{
+    Bill bill = run_open_bill(run, expr);
+    Value value = descend(run, expr, scope);
+    run_close_bill(run, expr, bill);
     return value;
 }
 

@@ -6,16 +6,13 @@
 enum {
     REFERENCE_LIMIT = 400, // attributes that wait on one another, as in HTCondor
     STACK_LIMIT = 4000,    // the summed heights of their expressions
-    WORK_LIMIT = 2000000,  // steps: a node, or BYTES_PER_STEP of text or memory
     BYTES_PER_STEP = 8,
-    // A costly job would else spend the whole limit on every slot, in every cycle.
-    OVERRUN_LIMIT = 8,
-    REDUCED_WORK_LIMIT = 10000,
 };
 
 typedef struct {
     Eval *eval;
-    int64_t work; // left
+    int64_t work;   // left
+    int64_t billed; // gone from `work`, but not by the doing of the expressions in progress
     int references, height;
     // A cycle, say. Unlike an error value, which isError() can catch, it ends the evaluation.
     bool has_failed;
@@ -45,6 +42,36 @@ static inline bool run_spend(Run *run, size_t steps)
 static inline bool run_spend_bytes(Run *run, size_t bytes)
 {
     return run_spend(run, 1 + bytes / BYTES_PER_STEP);
+}
+
+// The work that one expression does, less that of the costly ones that it refers to.
+typedef struct {
+    int64_t opening, withheld;
+} Bill;
+
+// Leaves a barred expression little work, until the bill is closed.
+static inline Bill run_open_bill(Run *run, const Expr *expr)
+{
+    const Map *barred = &run->eval->meter.barred;
+    Bill bill = {run->work + run->billed, 0};
+    if (barred->count && run->work > BARRED_WORK && map_find(barred, expr->hash))
+        bill.withheld = run->work - BARRED_WORK;
+    run->work -= bill.withheld;
+    run->billed += bill.withheld;
+    return bill;
+}
+
+static inline void run_close_bill(Run *run, const Expr *expr, Bill bill)
+{
+    int64_t steps = bill.opening - run->work - run->billed;
+    if (run->work >= 0) {
+        run->work += bill.withheld;
+        run->billed -= bill.withheld;
+    }
+    if (steps > ORDINARY_WORK) {
+        meter_charge(&run->eval->meter, expr->hash, steps);
+        run->billed += steps;
+    }
 }
 
 Value run_expr(Run *run, const Expr *expr, const Nested *scope);

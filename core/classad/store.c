@@ -34,6 +34,14 @@ Store *store_lasting(void)
     return &lasting;
 }
 
+size_t store_size(Store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    size_t size = arena_size(&store->arena);
+    pthread_mutex_unlock(&store->lock);
+    return size;
+}
+
 const char *string_shared(Arena *arena, Map *strings, const char *start, size_t length)
 {
     if (!strings)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/classad/lexer.h"
+#include "core/classad/syntax.h"
 #include "core/classad/times.h"
 
 enum { LIST_INDENT = 3, AD_INDENT = 4 };
@@ -34,7 +34,7 @@ void write_name(Writer *writer, const char *name)
 {
     static const char *const reserved[] = {"error",  "false", "is",       "isnt",
                                            "parent", "true",  "undefined"};
-    bool is_bare = *name && !name[name_length(name)];
+    bool is_bare = is_attribute_name(name);
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         is_bare = is_bare && strcasecmp(name, reserved[i]) != 0;
     if (is_bare)

@@ -50,6 +50,13 @@ uint64_t value_hash(Value value)
     return hash_mix(value.type, hash_content(value));
 }
 
+Value value_in_seconds(Value value)
+{
+    if (value.type == VALUE_ABSOLUTE_TIME)
+        return value_integer(value.integer);
+    return value.type == VALUE_RELATIVE_TIME ? value_real(value.real) : value;
+}
+
 const char *value_type_name(ValueType type)
 {
     static const char *const names[] = {
@@ -61,8 +68,8 @@ const char *value_type_name(ValueType type)
         [VALUE_STRING] = "string",
         [VALUE_LIST] = "list",
         [VALUE_CLASSAD] = "classad",
-        [VALUE_ABSOLUTE_TIME] = "abstime",
-        [VALUE_RELATIVE_TIME] = "reltime",
+        [VALUE_ABSOLUTE_TIME] = "integer",
+        [VALUE_RELATIVE_TIME] = "real",
         [VALUE_EXPR] = "expression",
     };
     return names[type];

@@ -113,5 +113,8 @@ uint64_t value_hash(Value value);
 void value_unparse(Value value, Text *text);
 // The same, as a string in `arena`.
 const char *value_source(Value value, Arena *arena);
-// "integer", "real", "string", "boolean", "list", "classad", "undefined", "error", ...
+// A time as its seconds: an integer since 1970, or a real for a duration. Others are unchanged.
+Value value_in_seconds(Value value);
+// "integer", "real", "string", "boolean", "list", "classad", "undefined" or "error". A time has
+// the type of its seconds.
 const char *value_type_name(ValueType type);

@@ -100,6 +100,6 @@ json_t *value_to_typed_json(Value value)
 {
     json_t *typed = json_pack("{ss}", "type", value_type_name(value.type));
     if (value.type != VALUE_UNDEFINED && value.type != VALUE_ERROR)
-        json_object_set_new(typed, "value", value_to_json(value));
+        json_object_set_new(typed, "value", value_to_json(value_in_seconds(value)));
     return typed;
 }

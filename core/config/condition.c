@@ -63,6 +63,20 @@ static bool test_version(const char *text, bool *holds, Error *error)
     return true;
 }
 
+const char *version_caveat(const char *text, Arena *arena)
+{
+    const char *tag = strstr(text, VERSION_TAG);
+    long ours[VERSION_PARTS] = {0}, theirs[VERSION_PARTS] = {0};
+    read_version(HTCONDOR_VERSION, ours);
+    if (!tag || !read_version(skip_space(tag + strlen(VERSION_TAG)), theirs) ||
+        theirs[0] == ours[0])
+        return NULL;
+    return arena_format(arena,
+                        "Some of the pool runs HTCondor %ld, whose defaults and behaviour may "
+                        "differ from those of " HTCONDOR_VERSION ", which eyrie models.",
+                        theirs[0]);
+}
+
 static bool test_defined(const MacroSource *macros, const char *name, bool *holds, Error *error)
 {
     if (string_has_prefix_nocase(name, "use ")) {

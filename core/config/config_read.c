@@ -3,13 +3,14 @@
 
 #include "core/base/file.h"
 #include "core/config/condition.h"
-#include "core/config/expansion.h"
 #include "core/config/layer.h"
 #include "core/config/pattern.h"
 #include "core/config/statements.h"
 
 #define AUTO_USE_PREFIX "AUTO_USE_"
 #define SUMMARY_ORIGIN_PREFIX "# from "
+
+enum { LOCAL_FILE_LIMIT = 1000 };
 
 typedef struct Reading Reading;
 
@@ -29,6 +30,7 @@ struct Reading {
     bool is_summary;
     const char *origin; // the file that this part of a summary is from
     Strings auto_uses;
+    size_t tally; // of expansions
     Arena arena;
 };
 
@@ -80,20 +82,24 @@ static void note_origin(void *context, const char *comment)
 static bool is_summary(const char *text)
 {
     text += strspn(text, WHITE_SPACE);
-    const char *version = "$CondorVersion:";
-    return *text == '#' && memmem(text, strcspn(text, "\n"), version, strlen(version));
+    return *text == '#' && memmem(text, strcspn(text, "\n"), VERSION_TAG, strlen(VERSION_TAG));
 }
 
 static bool read_text(Reading *reading, Error *error)
 {
     const Input *input = reading->input;
-    if (is_summary(input->text)) {
+    const char *text = input->text, *unmarked = text + byte_order_mark_length(text);
+    if (is_summary(unmarked)) {
+        text = unmarked; // no daemon reads this file
         reading->is_summary = reading->config->is_foreign = true;
         reading->handler.macros.no_environment = true;
         reading->handler.no_includes = true;
         reading->handler.comment = note_origin;
+        const char *caveat = version_caveat(text, &reading->arena);
+        if (caveat)
+            omit(reading, caveat);
     }
-    return statements_read_text(&reading->handler, input->text, input->file, error);
+    return statements_read_text(&reading->handler, text, input->file, error);
 }
 
 static bool read_edit(Reading *reading, Error *error)
@@ -152,22 +158,37 @@ static bool read_local_folders(Reading *reading, const char *list, Error *error)
     return ok;
 }
 
-// The first file in LOCAL_CONFIG_FILE that has not been read: each may change the list.
-static const char *next_local_file(Reading *reading, Strings *done)
+// Sets `next` to the first file of LOCAL_CONFIG_FILE that has not been read, or to NULL.
+static bool next_local_file(Reading *reading, const Strings *done, const char **next, Error *error)
 {
     const char *list = present_value(reading, "LOCAL_CONFIG_FILE");
-    size_t count = done->count;
-    if (strchr(list, '|')) {
-        omit(reading, arena_format(&reading->arena, "the config program was not run: %s", list));
-        return NULL;
-    }
     Strings paths = {0};
-    string_split(&reading->arena, list, LIST_SEPARATORS, &paths);
+    if (strchr(list, '|'))
+        omit(reading, arena_format(&reading->arena, "the config program was not run: %s", list));
+    else
+        string_split(&reading->arena, list, LIST_SEPARATORS, &paths);
+    *next = NULL;
+    bool ok = paths.count <= LOCAL_FILE_LIMIT && done->count <= LOCAL_FILE_LIMIT;
     vec_each(path, &paths)
-        if (done->count == count && !strings_have_nocase(done, *path))
-            vec_push(done, *path);
+        if (ok && !*next && !strings_have_nocase(done, *path))
+            *next = *path;
     vec_free(&paths);
-    return done->count > count ? done->at[count] : NULL;
+    if (!ok)
+        error_set(error, "it names more than %d files", LOCAL_FILE_LIMIT);
+    return ok || config_blame(reading->config, DAEMON_NONE, "LOCAL_CONFIG_FILE", error);
+}
+
+// Each file may change the list.
+static bool read_local_files(Reading *reading, Error *error)
+{
+    Strings done = {0};
+    const char *path;
+    bool ok;
+    while ((ok = next_local_file(reading, &done, &path, error)) && path &&
+           (ok = read_local_file(reading, path, error)))
+        vec_push(&done, path);
+    vec_free(&done);
+    return ok;
 }
 
 static bool read_root(Reading *reading, Error *error)
@@ -177,11 +198,7 @@ static bool read_root(Reading *reading, Error *error)
     if (reading->is_summary)
         return true;
     const char *folders = present_value(reading, "LOCAL_CONFIG_DIR");
-    bool ok = read_local_folders(reading, folders, error);
-    Strings done = {0};
-    for (const char *path; ok && (path = next_local_file(reading, &done));)
-        ok = read_local_file(reading, path, error);
-    vec_free(&done);
+    bool ok = read_local_folders(reading, folders, error) && read_local_files(reading, error);
     const char *new_folders = present_value(reading, "LOCAL_CONFIG_DIR");
     return ok &&
            (strcmp(folders, new_folders) == 0 || read_local_folders(reading, new_folders, error));
@@ -193,7 +210,7 @@ static bool auto_use(Reading *reading, const char *name, Error *error)
     const Macro *macro = config_find(reading->config, view_daemon(reading->view), name);
     const char *condition = present_value(reading, name);
     char *category = arena_string(&reading->arena, name + strlen(AUTO_USE_PREFIX));
-    const char *template = cut_at(category, '_');
+    const char *template = string_cut(category, '_');
     bool holds = false;
     if (!template || !*condition ||
         !condition_test(&reading->handler.macros, condition, &holds, NULL) || !holds)
@@ -213,6 +230,7 @@ static bool read_view(Config *config, size_t view, const Input *input, bool *dep
                                          .omit = omit};
     reading.handler.macros.lookup = look_up;
     reading.handler.macros.context = &reading;
+    reading.handler.macros.tally = &reading.tally;
     bool ok = input->read(&reading, error);
     vec_sort(&reading.auto_uses, string_order_nocase);
     for (size_t i = 0, count = reading.auto_uses.count; ok && i < count; i++)
@@ -243,7 +261,7 @@ static bool read_views(Config *config, const Input *input, Error *error)
 static bool read_file(Config *config, Input input, Error *error)
 {
     Arena arena = {0};
-    input.text = file_read_text(&arena, input.file, error);
+    input.text = file_read_verbatim(&arena, input.file, error);
     bool ok = input.text && read_views(config, &input, error);
     arena_free(&arena);
     return ok;

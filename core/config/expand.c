@@ -3,7 +3,6 @@
 // text is a stack that values are pushed onto, and only what a value could complete is read twice.
 #include "core/config/expand.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "core/base/hash.h"
@@ -12,8 +11,10 @@
 enum {
     SIZE_LIMIT = 1 << 20,
     DEPTH_LIMIT = 200,
-    WORK_LIMIT = 16 << 20,
+    STEP_LIMIT = 16 << 20, // a step is about a byte read or written
+    TALLY_LIMIT = 1 << 30,
     WORK_PER_REFERENCE = 64,
+    WORK_PER_STEP = 8, // of an evaluation
 };
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
 
 static bool is_name_char(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '/';
+    return is_identifier_char(c) || c == '.' || c == '/';
 }
 
 static bool is_default_char(char c)
@@ -54,14 +55,6 @@ static const char *name_end(const char *at)
 bool macro_name_is_valid(const char *name)
 {
     return *name && !*name_end(name);
-}
-
-char *cut_at(char *text, char separator)
-{
-    char *at = strchr(text, separator);
-    if (at)
-        *at++ = '\0';
-    return at;
 }
 
 const char *default_end(const char *at, bool (*is_allowed)(char c))
@@ -87,20 +80,23 @@ static const char *call_end(const Call *call)
     return *at == ')' ? at : NULL;
 }
 
-// The first well-formed reference from `at` on.
-static bool next_call(const char *at, Call *call)
+// The first well-formed reference from `at` on. One that is not may have been read to the end.
+static bool next_call(Expansion *expansion, const char *at, Call *call)
 {
-    while ((call->dollar = strchr(at, '$'))) {
+    while (expansion->work <= STEP_LIMIT && (call->dollar = strchr(at, '$'))) {
         const char *word = call->dollar + 1;
         at = word + (*word == '$');
-        while (isalnum((unsigned char)*at) || *at == '_')
+        while (is_identifier_char(*at))
             at++;
         if (*at != '(')
             continue;
         call->body = at + 1;
         call->function = macro_function_find(word, (size_t)(at - word));
-        if ((call->function || at == word) && (call->close = call_end(call)))
+        if (!call->function && at != word)
+            continue;
+        if ((call->close = call_end(call)))
             return true;
+        expansion->work += strlen(at);
     }
     return false;
 }
@@ -139,7 +135,7 @@ static bool pass_takes(Expansion *expansion, const Pass *pass, const Call *call)
 
 static bool find_call(Expansion *expansion, const Pass *pass, const char *at, Call *call)
 {
-    for (; next_call(at, call); at = call->close)
+    for (; next_call(expansion, at, call); at = call->close)
         if (pass_takes(expansion, pass, call))
             return true;
     return false;
@@ -159,7 +155,7 @@ static const char *call_value(Expansion *expansion, const Call *call)
         letters = arena_span(scratch, letters, (size_t)(call->body - 1 - letters));
         return call->function->call(expansion, letters, body);
     }
-    const char *fallback = cut_at(body, ':');
+    const char *fallback = string_cut(body, ':');
     const char *raw = expansion_lookup(expansion, body);
     if (raw && *raw)
         return raw;
@@ -224,7 +220,10 @@ static bool within_limits(const Expansion *expansion, size_t length)
     if (length > SIZE_LIMIT)
         return fail(expansion->error, "the value is longer than the limit of %d MiB",
                     SIZE_LIMIT >> 20);
-    return expansion->work <= WORK_LIMIT ||
+    const size_t *tally = expansion->source->tally;
+    if (tally && *tally > TALLY_LIMIT)
+        return fail(expansion->error, "the file's macros take too many steps to expand");
+    return expansion->work <= STEP_LIMIT ||
            fail(expansion->error, "the value takes too many steps to expand");
 }
 
@@ -232,9 +231,12 @@ static bool replace_calls(Expansion *expansion, const Pass *pass, Unread *unread
 {
     Ids open = {0};
     bool ok;
-    Call call;
-    while ((ok = within_limits(expansion, done->length + unread_length(unread))) &&
-           find_call(expansion, pass, unread->buffer + unread->start, &call)) {
+    for (;;) {
+        Call call = {0};
+        bool is_found = find_call(expansion, pass, unread->buffer + unread->start, &call);
+        ok = within_limits(expansion, done->length + unread_length(unread));
+        if (!ok || !is_found)
+            break;
         const char *value = NULL;
         if (enter_call(expansion, unread, &call, &open))
             value = pass->kind == PASS_DOLLAR ? "$" : call_value(expansion, &call);
@@ -286,6 +288,11 @@ static const char *expand(const MacroSource *source, const Pass *pass, const cha
     const char *text = pass ? run_pass(&expansion, pass, raw) : expansion_run(&expansion, raw);
     if (text)
         text = arena_string(arena, text);
+    const WorkMeter *meter = &expansion.eval.meter;
+    if (source->tally)
+        *source->tally +=
+            expansion.work + (size_t)(meter->spent + meter->ordinary_steps) * WORK_PER_STEP;
+    eval_free(&expansion.eval);
     arena_free(&expansion.scratch);
     return text;
 }

@@ -15,6 +15,7 @@ typedef struct {
     const Record *ad;    // what $EVAL() sees as MY; may be NULL
     const char *folder;  // where $Ff() starts a relative path; may be NULL
     bool no_environment; // the text is another host's, so $ENV() finds nothing
+    size_t *tally;       // of the work of many expansions, which has a limit too; may be NULL
 } MacroSource;
 
 // The expansion, in `arena`. NULL on a malformed function, a cycle or a result past the size limit.

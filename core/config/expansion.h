@@ -7,6 +7,7 @@ typedef struct {
     const MacroSource *source;
     Error *error;
     Arena scratch;
+    Eval eval; // for $INT() and its kin, which share its limits
     uint64_t random_state;
     size_t work; // spent so far, so that a runaway expansion ends quickly
     int depth;   // of macros within macros
@@ -31,8 +32,6 @@ const char *expansion_lookup(const Expansion *expansion, const char *name);
 char *expansion_run(Expansion *expansion, const char *raw);
 // A function's argument: the expansion of the macro that it names, else of itself.
 char *expansion_argument(Expansion *expansion, const char *argument);
-// Cuts `text` at its first `separator`, and returns what follows; NULL if there is none.
-char *cut_at(char *text, char separator);
 // The `)` that ends a default, as in $(NAME:default), given the default's first character. NULL if
 // there is none, or if `is_allowed` (which may be NULL) refuses a character outside parentheses.
 const char *default_end(const char *at, bool (*is_allowed)(char c));

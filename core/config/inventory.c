@@ -3,13 +3,13 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/config/expansion.h"
+#include "core/base/file.h"
 #include "core/config/scalar.h"
 
 #define RESOURCE_PREFIX "MACHINE_RESOURCE_"
 #define INVENTORY_PREFIX RESOURCE_PREFIX "INVENTORY_"
 
-enum { DEVICE_LIMIT = 4096 };
+enum { DEVICE_LIMIT = 4096, RESOURCE_LIMIT = 100, PROPERTY_LIMIT = 10000 };
 
 // KiB, for a host whose disk is not known.
 static const double ASSUMED_DISK = 100000000;
@@ -37,7 +37,7 @@ static bool detects_gpus(const Config *config, Arena *arena)
 
 static void add_name(Strings *names, const Strings *allowed, const char *name)
 {
-    if (*name && !strings_have_nocase(names, name) &&
+    if (*name && names->count <= RESOURCE_LIMIT && !strings_have_nocase(names, name) &&
         (!allowed->count || strings_have_nocase(allowed, name)))
         vec_push(names, name);
 }
@@ -84,7 +84,7 @@ static void property_set(Properties *properties, Property property)
 static const char *property_string(const Properties *properties, const char *name)
 {
     const Property *property = property_find(properties, name);
-    return property ? value_string_or(expr_as_value(property->value), NULL) : NULL;
+    return property ? value_string_or(property->value, NULL) : NULL;
 }
 
 const char *device_ad_text(const Device *device, Arena *arena)
@@ -94,7 +94,7 @@ const char *device_ad_text(const Device *device, Arena *arena)
     value_unparse(value_string(device->id), &text);
     vec_each(property, &device->properties) {
         text_format(&text, "; %s = ", property->name);
-        expr_unparse(property->value, &text);
+        value_unparse(property->value, &text);
     }
     text_add(&text, " ]");
     return text_finish(&text, arena);
@@ -103,46 +103,16 @@ const char *device_ad_text(const Device *device, Arena *arena)
 // Reads "NAME = EXPRESSION".
 static bool read_property(const Survey *survey, char *text, Properties *properties)
 {
-    const char *value = cut_at(text, '=');
-    Property property = {.name = string_trim(text)};
-    if (!value || !macro_name_is_valid(property.name))
+    const char *value = string_cut(text, '=');
+    const char *name = string_trim(text);
+    if (!value || !macro_name_is_valid(name))
         return fail(survey->error, "expected NAME = VALUE");
-    property.value = expr_parse(store_lasting(), value, survey->error);
-    if (property.value)
-        property_set(properties, property);
-    return property.value != NULL;
-}
-
-// The first `;` or `]` of an ad's text that is not within a string or a deeper bracket.
-static char *attribute_end(char *at)
-{
-    bool in_string = false;
-    for (int depth = 0; *at && (in_string || depth || !strchr(";]", *at)); at++) {
-        if (in_string && *at == '\\' && at[1])
-            at++;
-        else if (*at == '"')
-            in_string = !in_string;
-        else if (!in_string)
-            depth += (*at == '[') - (*at == ']');
-    }
-    return at;
-}
-
-// Reads the attributes of a nested ad; false if the expression is anything else.
-static bool read_nested_ad(const Survey *survey, const Expr *expr, Properties *properties)
-{
-    Text source = {0};
-    expr_unparse(expr, &source);
-    char *at = text_finish(&source, survey->arena);
-    if (*at != '[')
-        return false;
-    while (*at && *++at) {
-        char *end = attribute_end(at);
-        Survey quiet = {.arena = survey->arena};
-        read_property(&quiet, arena_span(survey->arena, at, (size_t)(end - at)), properties);
-        at = end;
-    }
-    return true;
+    if (properties->count == PROPERTY_LIMIT)
+        return fail(survey->error, "the inventory has more than %d lines", PROPERTY_LIMIT);
+    const Expr *expr = expr_parse(store_lasting(), value, survey->error);
+    if (expr)
+        property_set(properties, (Property){name, expr_as_value(expr)});
+    return expr != NULL;
 }
 
 // A list of devices, or a number.
@@ -186,10 +156,10 @@ static bool describe_devices(Stock *stock, const char *id, const Properties *pro
 }
 
 // Whether the line is an ad that describes devices: `Common` for all, or one with a device's id.
-static bool take_description(const Survey *survey, Stock *stock, const Property *line)
+static bool take_description(Stock *stock, const Property *line)
 {
     Properties properties = {0};
-    bool taken = read_nested_ad(survey, line->value, &properties);
+    bool taken = line->value.type == VALUE_EXPR && expr_members(line->value.expr, &properties);
     const char *id = property_string(&properties, "id");
     if (strcasecmp(line->name, "Common") == 0)
         id = NULL;
@@ -209,23 +179,24 @@ static bool read_listing(const Survey *survey, Stock *stock, const Properties *l
     const char *listed_offline =
         property_string(lines, arena_format(survey->arena, "Offline%s", stock->name));
     if (detected)
-        stock->amount = value_number_or(expr_as_value(detected->value), 0);
+        stock->amount = value_number_or(detected->value, 0);
     if (devices && !read_amount(survey, stock, devices, listed_offline ? listed_offline : offline))
         return false;
-    if (common && !take_description(survey, stock, common))
+    if (common && !take_description(stock, common))
         common = NULL;
     vec_each(line, lines)
         if (line != common && strcasecmp(line->name, stock->name) != 0 &&
-            !take_description(survey, stock, line))
+            !take_description(stock, line))
             property_set(&survey->inventory->extras, *line);
     return true;
 }
 
 static bool read_output(const Survey *survey, char *text, const char *path, Properties *lines)
 {
+    text += byte_order_mark_length(text);
     for (int number = 1; text; number++) {
         char *line = text;
-        text = cut_at(text, '\n');
+        text = string_cut(text, '\n');
         line = string_trim(line);
         if (*line && *line != '#' && !read_property(survey, line, lines)) {
             error_locate(survey->error, path, number);
@@ -309,7 +280,9 @@ bool inventory_read(Inventory *inventory, const Config *config, const FileSuppli
     Survey survey = {inventory, &inventory->arena, config, files, error};
     Strings names = {0};
     custom_resource_names(config, survey.arena, &names);
-    bool ok = read_standard(&survey);
+    bool ok = read_standard(&survey) &&
+              (names.count <= RESOURCE_LIMIT ||
+               fail(error, "a machine may have at most %d custom resources", RESOURCE_LIMIT));
     for (size_t i = 0; ok && i < names.count; i++) {
         Stock stock = {.name = names.at[i]};
         ok = read_custom(&survey, &stock);

@@ -5,13 +5,6 @@
 #include "core/config/user_map.h"
 
 typedef struct {
-    const char *name;
-    const Expr *value;
-} Property;
-
-typedef Vec(Property) Properties;
-
-typedef struct {
     const char *id;
     Properties properties;
     bool is_described; // the inventory has an ad for it

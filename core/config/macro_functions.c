@@ -73,14 +73,14 @@ static bool integer_argument(Expansion *expansion, const char *function, const c
                              int64_t *value)
 {
     const char *text = expansion_argument(expansion, argument);
-    return text && (scalar_integer(text, value) ||
+    return text && (scalar_integer_in(&expansion->eval, text, value) ||
                     fail(expansion->error, "$%s(): '%s' is not an integer", function, text));
 }
 
 static const char *call_int(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    const char *pattern = cut_at(arguments, ',');
+    const char *pattern = string_cut(arguments, ',');
     Format format;
     int64_t value;
     if (!parse_format(expansion, pattern ? pattern : "%ld", "diuoxX", "ll", &format) ||
@@ -96,13 +96,13 @@ static const char *call_int(Expansion *expansion, const char *letters, char *arg
 static const char *call_real(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    const char *pattern = cut_at(arguments, ',');
+    const char *pattern = string_cut(arguments, ',');
     const char *text = expansion_argument(expansion, arguments);
     Format format;
     double value;
     if (!text || !parse_format(expansion, pattern ? pattern : "%.16G", "eEfgG", "", &format))
         return NULL;
-    if (!scalar_real(text, &value))
+    if (!scalar_real_in(&expansion->eval, text, &value))
         return refuse(expansion, "$REAL(): '%s' is not a number", text);
     text = cut_number(apply_format(expansion, &format, value));
     return pattern && !strchr(text, '.') ? arena_format(&expansion->scratch, "%s.0", text) : text;
@@ -111,17 +111,14 @@ static const char *call_real(Expansion *expansion, const char *letters, char *ar
 static const char *call_string(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    const char *pattern = cut_at(arguments, ',');
+    const char *pattern = string_cut(arguments, ',');
     const char *text = expansion_argument(expansion, arguments);
     Format format;
     if (!text || !parse_format(expansion, pattern ? pattern : "%s", "s", "", &format))
         return NULL;
-    Eval eval = {0};
     Value value = value_error();
-    scalar_evaluate(&eval, text, NULL, &value);
-    text = apply_format(expansion, &format, value_string_or(value, text));
-    eval_free(&eval);
-    return text;
+    scalar_evaluate(&expansion->eval, text, NULL, &value);
+    return apply_format(expansion, &format, value_string_or(value, text));
 }
 
 static const char *call_eval(Expansion *expansion, const char *letters, char *arguments)
@@ -131,10 +128,9 @@ static const char *call_eval(Expansion *expansion, const char *letters, char *ar
     if (!text)
         return NULL;
     const char *raw = expansion_lookup(expansion, arguments);
-    Eval eval = {0};
     Text result = {0};
     Value value;
-    if (!scalar_evaluate(&eval, text, expansion->source->ad, &value))
+    if (!scalar_evaluate(&expansion->eval, text, expansion->source->ad, &value))
         text_add(&result, strchr(raw ? raw : arguments, '$') ? text : "");
     else if (value.type == VALUE_STRING)
         text_add(&result, value.string);
@@ -142,14 +138,13 @@ static const char *call_eval(Expansion *expansion, const char *letters, char *ar
         text_format(&result, "%.15E", value.real);
     else
         value_unparse(value, &result);
-    eval_free(&eval);
     return text_finish(&result, &expansion->scratch);
 }
 
 static const char *call_env(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    const char *fallback = cut_at(arguments, ':');
+    const char *fallback = string_cut(arguments, ':');
     const char *value = expansion->source->no_environment ? NULL : getenv(arguments);
     if (value)
         return value;
@@ -167,10 +162,10 @@ static int64_t position_within(int64_t position, int64_t length)
 static const char *call_substr(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    char *start_text = cut_at(arguments, ',');
+    char *start_text = string_cut(arguments, ',');
     if (!start_text)
         return refuse(expansion, "$SUBSTR() needs a macro's name and a start");
-    const char *length_text = cut_at(start_text, ',');
+    const char *length_text = string_cut(start_text, ',');
     int64_t start, length = INT64_MAX;
     if (!integer_argument(expansion, "SUBSTR", start_text, &start) ||
         (length_text && !integer_argument(expansion, "SUBSTR", length_text, &length)))
@@ -202,7 +197,7 @@ static bool split_choices(Expansion *expansion, const char *list, const char *ma
 static const char *call_choice(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    char *list = cut_at(arguments, ',');
+    char *list = string_cut(arguments, ',');
     int64_t index;
     if (!list || (!strchr(list, ',') && !expansion_lookup(expansion, string_trim(list))))
         return refuse(expansion, "$CHOICE() needs an index, then a list or the name of one");
@@ -240,8 +235,8 @@ static bool leading_integer(const char *text, int64_t *value)
 static const char *call_random_integer(Expansion *expansion, const char *letters, char *arguments)
 {
     (void)letters;
-    char *maximum_text = cut_at(arguments, ',');
-    const char *step_text = maximum_text ? cut_at(maximum_text, ',') : NULL;
+    char *maximum_text = string_cut(arguments, ',');
+    const char *step_text = maximum_text ? string_cut(maximum_text, ',') : NULL;
     int64_t minimum = 0, maximum = 0, step = 1;
     if (!leading_integer(arguments, &minimum) || !leading_integer(maximum_text, &maximum) ||
         (step_text && *step_text && !leading_integer(step_text, &step)) || step < 1 ||

@@ -1,7 +1,6 @@
 // $Fpnx(), $BASENAME() and $DIRNAME(): the parts of a file's name.
 #include <ctype.h>
 
-#include "core/base/file.h"
 #include "core/config/expansion.h"
 
 static size_t count_letter(const char *letters, char letter)
@@ -87,7 +86,7 @@ const char *macro_path_base(Expansion *expansion, const char *letters, char *arg
 {
     (void)letters;
     char *comma = strrchr(arguments, ',');
-    const char *suffix = comma ? string_trim(cut_at(comma, ',')) : "";
+    const char *suffix = comma ? string_trim(string_cut(comma, ',')) : "";
     const char *name = macro_path_parts(expansion, "nx", arguments);
     if (!name || !string_has_suffix_nocase(name, suffix))
         return name;

@@ -12,12 +12,12 @@ bool scalar_evaluate(Eval *eval, const char *text, const Record *my, Value *valu
 }
 
 // Only the type and a number outlive the evaluation.
-static Value evaluate_number(const char *text)
+static Value evaluate_number(Eval *shared, const char *text)
 {
-    Eval eval = {0};
+    Eval own = {0};
     Value value = value_error();
-    scalar_evaluate(&eval, text, NULL, &value);
-    eval_free(&eval);
+    scalar_evaluate(shared ? shared : &own, text, NULL, &value);
+    eval_free(&own);
     return value;
 }
 
@@ -26,11 +26,11 @@ static bool is_whole_text(const char *text, const char *end)
     return end != text && !end[strspn(end, WHITE_SPACE)];
 }
 
-bool scalar_integer(const char *text, int64_t *value)
+bool scalar_integer_in(Eval *eval, const char *text, int64_t *value)
 {
     char *end;
     int64_t literal = strtoll(text, &end, 10);
-    Value result = is_whole_text(text, end) ? value_integer(literal) : evaluate_number(text);
+    Value result = is_whole_text(text, end) ? value_integer(literal) : evaluate_number(eval, text);
     double number;
     if (result.type == VALUE_INTEGER)
         *value = result.integer;
@@ -41,19 +41,31 @@ bool scalar_integer(const char *text, int64_t *value)
     return true;
 }
 
-bool scalar_real(const char *text, double *value)
+bool scalar_real_in(Eval *eval, const char *text, double *value)
 {
     char *end;
     double literal = strtod(text, &end);
-    return value_to_number(is_whole_text(text, end) ? value_real(literal) : evaluate_number(text),
-                           value);
+    return value_to_number(is_whole_text(text, end) ? value_real(literal)
+                                                    : evaluate_number(eval, text),
+                           value) &&
+           !isnan(*value);
+}
+
+bool scalar_integer(const char *text, int64_t *value)
+{
+    return scalar_integer_in(NULL, text, value);
+}
+
+bool scalar_real(const char *text, double *value)
+{
+    return scalar_real_in(NULL, text, value);
 }
 
 bool scalar_boolean(const char *text, bool *value)
 {
     double number = strcasecmp(text, "true") == 0;
     if (number == 0 && strcasecmp(text, "false") != 0 &&
-        !value_to_number(evaluate_number(text), &number))
+        !value_to_number(evaluate_number(NULL, text), &number))
         return false;
     *value = number != 0;
     return true;

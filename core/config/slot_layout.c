@@ -2,77 +2,12 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <time.h>
 
-#include "core/config/condition.h"
+#include "core/config/platform.h"
 #include "core/config/slot_policy.h"
 #include "core/config/slot_shares.h"
 
-// What an idle Linux machine advertises, whatever its config.
-static const struct {
-    const char *name, *expression;
-} fixed_attributes[] = {
-    {"MyType", "\"Machine\""},
-    {"TargetType", "\"Job\""},
-    {"State", "\"Unclaimed\""},
-    {"Activity", "\"Idle\""},
-    {"Requirements", "Start && (WithinResourceLimits)"},
-    {"CurrentRank", "0.0"},
-    {"RetirementTimeRemaining", "0"},
-    {"AcceptedWhileDraining", "false"},
-    {"TimeToLive", "2147483647"},
-    {"JobStarts", "0"},
-    {"LastBenchmark", "0"},
-    {"LoadAvg", "0.0"},
-    {"CondorLoadAvg", "0.0"},
-    {"TotalLoadAvg", "0.0"},
-    {"TotalCondorLoadAvg", "0.0"},
-    {"KeyboardIdle", "1200"},
-    {"ConsoleIdle", "1200"},
-    {"CondorVersion", "\"$CondorVersion: " HTCONDOR_VERSION " 2026-03-16 $\""},
-    {"Microarch", "\"x86_64-v3\""},
-    {"has_avx", "true"},
-    {"has_avx2", "true"},
-    {"has_sse4_1", "true"},
-    {"has_sse4_2", "true"},
-    {"has_ssse3", "true"},
-    {"IsLocalStartd", "false"},
-    {"HasCommonFilesTransfer", "2"},
-    {"HasFileTransfer", "true"},
-    {"HasIOProxy", "true"},
-    {"HasJobDeferral", "true"},
-    {"HasJobNetworking", "true"},
-    {"HasOsUser", "true"},
-    {"HasPerFileEncryption", "true"},
-    {"HasReconnect", "true"},
-    {"HasSelfCheckpointTransfers", "true"},
-    {"HasTransferInputRemaps", "true"},
-    {"HasVM", "false"},
-};
-
-static const struct {
-    const char *name, *knob;
-    bool is_number;
-} platform_attributes[] = {
-    {"Arch", "ARCH", false},
-    {"OpSys", "OPSYS", false},
-    {"OpSysAndVer", "OPSYSANDVER", false},
-    {"OpSysLegacy", "OPSYSLEGACY", false},
-    {"OpSysLongName", "OPSYSLONGNAME", false},
-    {"OpSysName", "OPSYSNAME", false},
-    {"OpSysShortName", "OPSYSSHORTNAME", false},
-    {"OpSysMajorVer", "OPSYSMAJORVER", true},
-    {"OpSysVer", "OPSYSVER", true},
-    {"UidDomain", "UID_DOMAIN", false},
-    {"FileSystemDomain", "FILESYSTEM_DOMAIN", false},
-    {"DetectedCpus", "DETECTED_CORES", true},
-    {"DetectedMemory", "DETECTED_MEMORY", true},
-};
-
-static const char *const time_attributes[] = {
-    "DaemonStartTime", "EnteredCurrentState", "EnteredCurrentActivity",
-    "MyCurrentTime",   "LastHeardFrom",
-};
+enum { SHARED_LIMIT = 1000000 };
 
 // What a partitionable slot lists of its children, besides their resources.
 static const char *const child_attributes[] = {
@@ -123,40 +58,6 @@ static bool is_on(const Layout *layout, const char *knob)
     return value;
 }
 
-static void set_platform(Layout *layout)
-{
-    for (size_t i = 0; i < COUNT_OF(fixed_attributes); i++)
-        set_text(layout, "", fixed_attributes[i].name, fixed_attributes[i].expression);
-    for (size_t i = 0; i < COUNT_OF(platform_attributes); i++) {
-        const char *text = config_value(layout->setup->config, DAEMON_STARTD,
-                                        platform_attributes[i].knob, layout->arena);
-        if (text && platform_attributes[i].is_number)
-            set_text(layout, "", platform_attributes[i].name, text);
-        else if (text)
-            set(layout, "", platform_attributes[i].name, value_string(text));
-    }
-    set(layout, "", "Machine", value_string(layout->setup->host));
-}
-
-static void set_times(Layout *layout)
-{
-    time_t now = (time_t)layout->setup->now;
-    struct tm clock = {0};
-    gmtime_r(&now, &clock);
-    for (size_t i = 0; i < COUNT_OF(time_attributes); i++)
-        set(layout, "", time_attributes[i], value_integer(now));
-    set(layout, "", "ClockDay", value_integer(clock.tm_wday));
-    set(layout, "", "ClockMin", value_integer(clock.tm_hour * 60 + clock.tm_min));
-}
-
-static const char *joined(Layout *layout, const Strings *words, const char *separator)
-{
-    Text text = {0};
-    vec_each(word, words)
-        text_format(&text, "%s%s", word == words->at ? "" : separator, *word);
-    return text_finish(&text, layout->arena);
-}
-
 // The disk that slots have been given, if none takes what is left over.
 static double provisioned_disk(const Layout *layout)
 {
@@ -186,12 +87,13 @@ static void set_totals(Layout *layout)
         set_amount(layout, "Total", stock->name, stock->amount);
         set_amount(layout, "Detected", stock->name, stock->amount);
         if (stock->offline.count)
-            set(layout, "Offline", stock->name, value_string(joined(layout, &stock->offline, ",")));
+            set(layout, "Offline", stock->name,
+                value_string(strings_join(layout->arena, &stock->offline, ",")));
     }
-    set(layout, "", "MachineResources", value_string(joined(layout, &names, " ")));
+    set(layout, "", "MachineResources", value_string(strings_join(layout->arena, &names, " ")));
     vec_free(&names);
     vec_each(extra, &layout->inventory.extras)
-        set(layout, "", extra->name, expr_as_value(extra->value));
+        set(layout, "", extra->name, extra->value);
 }
 
 // "GPUs_GPU_a" for the device GPU-a.
@@ -211,7 +113,7 @@ static bool all_have(const Share *share, const Property *property)
     for (size_t i = 0; i < share->device_count; i++) {
         const Device *device = share->devices[i];
         const Property *own = property_find(&device->properties, property->name);
-        if (device->is_described && (!own || expr_hash(own->value) != expr_hash(property->value)))
+        if (device->is_described && (!own || value_hash(own->value) != value_hash(property->value)))
             return false;
     }
     return true;
@@ -230,12 +132,12 @@ static void set_devices(Layout *layout, const Stock *stock, const Share *share, 
             set_text(layout, "", attribute, device_ad_text(device, layout->arena));
     }
     set_text(layout, "Available", stock->name,
-             arena_format(layout->arena, "{%s}", joined(layout, &attributes, ",")));
+             arena_format(layout->arena, "{%s}", strings_join(layout->arena, &attributes, ",")));
     if (ids.count) {
-        set(layout, "Assigned", stock->name, value_string(joined(layout, &ids, ",")));
+        set(layout, "Assigned", stock->name, value_string(strings_join(layout->arena, &ids, ",")));
         vec_each(property, &share->devices[0]->properties)
             if (all_have(share, property))
-                set(layout, prefix, property->name, expr_as_value(property->value));
+                set(layout, prefix, property->name, property->value);
     }
     vec_free(&ids);
     vec_free(&attributes);
@@ -297,7 +199,7 @@ static void set_resource_limits(Layout *layout, const SlotShares *slot)
     if (slot_type_has_consumption_policy(layout->setup->config, slot->type))
         vec_sort(&clauses, string_order_nocase);
     set_text(layout, "", "WithinResourceLimits",
-             arena_format(layout->arena, "(%s)", joined(layout, &clauses, " && ")));
+             arena_format(layout->arena, "(%s)", strings_join(layout->arena, &clauses, " && ")));
     vec_free(&clauses);
 }
 
@@ -406,16 +308,17 @@ static void set_shared_attributes(Layout *layout, const Strings *names, const Ad
     eval_free(&eval);
 }
 
-static void add_ads(Layout *layout, const Ad *const *slot_ads, Ads *ads)
+static bool add_ads(Layout *layout, const Ad *const *slot_ads, Ads *ads)
 {
     static const char *const lists[] = {"STARTD_SLOT_ATTRS", "STARTD_SLOT_EXPRS",
                                         "SYSTEM_STARTD_SLOT_ATTRS"};
     Strings shared = {0};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         config_list(layout->setup->config, DAEMON_STARTD, lists[i], layout->arena, &shared);
+    bool fits = layout->slots.count * layout->slots.count * shared.count <= SHARED_LIMIT;
     vec_each(slot, &layout->slots) {
         const Ad *ad = slot_ads[slot - layout->slots.at];
-        if (slot_type_flag(layout->setup->config, slot->type, "HIDDEN", false))
+        if (!fits || slot_type_flag(layout->setup->config, slot->type, "HIDDEN", false))
             continue;
         if (shared.count) {
             layout->draft = (AdDraft){layout->draft.store, .parent = ad};
@@ -425,13 +328,15 @@ static void add_ads(Layout *layout, const Ad *const *slot_ads, Ads *ads)
         vec_push(ads, ad);
     }
     vec_free(&shared);
+    if (!fits)
+        error_set(layout->error, "the slots would share more than %d attributes", SHARED_LIMIT);
+    return fits || config_blame(layout->setup->config, DAEMON_STARTD, lists[0], layout->error);
 }
 
 static bool make_ads(Layout *layout, Store *store, Ads *ads)
 {
     layout->draft = (AdDraft){.store = store};
-    set_platform(layout);
-    set_times(layout);
+    platform_describe(layout->setup, &layout->draft);
     set_totals(layout);
     const Ad *machine = ad_draft_finish(&layout->draft);
     const Ad **slot_ads = arena_new(layout->arena, const Ad *, layout->slots.count);
@@ -444,8 +349,7 @@ static bool make_ads(Layout *layout, Store *store, Ads *ads)
         slot_ads[slot - layout->slots.at] = ad_draft_finish(&layout->draft);
     }
     layout->draft.store = store;
-    add_ads(layout, slot_ads, ads);
-    return true;
+    return add_ads(layout, slot_ads, ads);
 }
 
 bool slot_layout_ads(const StartdSetup *setup, Store *store, Ads *ads, Error *error)

@@ -4,6 +4,8 @@
 
 #include "core/config/inventory.h"
 
+enum { LISTED_LIMIT = 2000 };
+
 // What the startd reads into each slot's ad, in the spelling that it gives the attribute.
 static const struct {
     const char *name;
@@ -183,17 +185,21 @@ static void read_slot_attribute(SlotReader *reader, const char *name)
         put_lenient(reader, name, knob);
 }
 
-static void read_listed_attributes(SlotReader *reader)
+static bool read_listed_attributes(SlotReader *reader)
 {
-    Strings names = {0};
-    list_daemon_attributes(reader, &names);
-    vec_each(name, &names)
-        put_lenient(reader, *name, *name);
-    names.count = 0;
-    list_slot_attributes(reader, &names);
-    vec_each(name, &names)
-        read_slot_attribute(reader, *name);
-    vec_free(&names);
+    Strings common = {0}, own = {0};
+    list_daemon_attributes(reader, &common);
+    list_slot_attributes(reader, &own);
+    bool ok = common.count <= LISTED_LIMIT && own.count <= LISTED_LIMIT;
+    for (size_t i = 0; ok && i < common.count; i++)
+        put_lenient(reader, common.at[i], common.at[i]);
+    for (size_t i = 0; ok && i < own.count; i++)
+        read_slot_attribute(reader, own.at[i]);
+    vec_free(&common);
+    vec_free(&own);
+    if (!ok)
+        error_set(reader->error, "a slot may have at most %d listed attributes", LISTED_LIMIT);
+    return ok || config_blame(reader->config, DAEMON_STARTD, "STARTD_ATTRS", reader->error);
 }
 
 static bool read_consumption(SlotReader *reader, const char *resource)
@@ -236,10 +242,8 @@ bool slot_policy_attributes(const Config *config, int slot_type, int slot_id, At
 {
     SlotReader reader = {config, slot_type, .out = out, .first = out->count, .error = error};
     start_reader(&reader, slot_id);
-    bool ok = read_policy_rows(&reader);
-    if (ok)
-        read_listed_attributes(&reader);
-    ok = ok && read_final_attributes(&reader);
+    bool ok = read_policy_rows(&reader) && read_listed_attributes(&reader) &&
+              read_final_attributes(&reader);
     arena_free(&reader.arena);
     return ok;
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/config/expansion.h"
 #include "core/config/scalar.h"
 #include "core/config/slot_policy.h"
 
@@ -87,7 +86,7 @@ static bool read_named_item(const Divider *divider, const char *name, char *valu
     if (!*name || !*value)
         return fail(divider->error,
                     "write RESOURCE=AMOUNT, with no spaces unless there are commas");
-    const char *constraint = cut_at(value, ':');
+    const char *constraint = string_cut(value, ':');
     size_t stock = find_stock(divider, name);
     Portion portion;
     if (!read_portion(string_trim(value), &portion, divider->error))
@@ -128,7 +127,7 @@ static bool read_type(const Divider *divider, const char *text, SlotShares *slot
     bool ok = true;
     string_split_trimmed(divider->arena, text, strchr(text, '\n') ? "\n" : separators, &items);
     for (size_t i = 0; ok && i < items.count; i++) {
-        char *item = arena_string(divider->arena, items.at[i]), *value = cut_at(item, '=');
+        char *item = arena_string(divider->arena, items.at[i]), *value = string_cut(item, '=');
         ok = value ? read_named_item(divider, string_trim(item), value, slot, portions)
                    : read_default_item(item, &others, divider->error);
         slot->has_fractional_cpus |= others.is_minimal;
@@ -249,7 +248,7 @@ static bool find_device_property(const Record *record, Name name, Arena *scratch
     const Device *device = ((const DeviceRecord *)record)->device;
     const Property *property = property_find(&device->properties, name_text(name));
     if (property)
-        *value = expr_as_value(property->value);
+        *value = property->value;
     return property != NULL;
 }
 

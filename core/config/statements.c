@@ -17,6 +17,11 @@ typedef struct {
     bool in_else;
 } Branch;
 
+// Of all the files and templates that one text brings in.
+typedef struct {
+    size_t count, bytes;
+} Included;
+
 struct StatementReader {
     const StatementHandler *handler;
     Error *error;
@@ -24,7 +29,7 @@ struct StatementReader {
     int line;
     bool keeps_line; // all of a template is at the line that uses it
     int depth;
-    size_t *include_count;
+    Included *included;
     Lines lines;
     Vec(Branch) branches;
     Arena arena; // for one statement
@@ -123,13 +128,18 @@ static bool read_nested(StatementReader *outer, const char *text, const char *fi
 {
     if (outer->depth + 1 >= NESTING_LIMIT)
         return fail(outer->error, "includes and templates nest more than %d deep", NESTING_LIMIT);
+    if (++outer->included->count > INCLUDE_LIMIT)
+        return fail(outer->error, "more than %d files and templates are included", INCLUDE_LIMIT);
+    if ((outer->included->bytes += strlen(text)) > TEXT_FILE_LIMIT)
+        return fail(outer->error, "what is included comes to more than %d MiB",
+                    TEXT_FILE_LIMIT >> 20);
     StatementReader reader = {.handler = outer->handler,
                               .error = outer->error,
                               .file = file ? intern(file) : outer->file,
                               .line = outer->line,
                               .keeps_line = !file,
                               .depth = outer->depth + 1,
-                              .include_count = outer->include_count};
+                              .included = outer->included};
     return read_all(&reader, text);
 }
 
@@ -149,17 +159,14 @@ static bool read_use(StatementReader *reader, const Parts *parts)
 // including file's folder is the likelier meaning.
 static const char *include_path(StatementReader *reader, const char *path)
 {
-    int folder_length = (int)(path_base(reader->file) - reader->file);
-    const char *beside = arena_format(&reader->arena, "%.*s%s", folder_length, reader->file, path);
-    return *path != '/' && file_exists(beside) ? beside : path;
+    const char *beside = path_beside(&reader->arena, reader->file, path);
+    return file_exists(beside) ? beside : path;
 }
 
 static bool include_file(StatementReader *reader, const char *path)
 {
-    if (++*reader->include_count > INCLUDE_LIMIT)
-        return fail(reader->error, "more than %d files are included", INCLUDE_LIMIT);
     Error problem = {0};
-    const char *text = file_read_text(&reader->arena, path, &problem);
+    const char *text = file_read_verbatim(&reader->arena, path, &problem);
     if (!text)
         error_set(reader->error, "cannot include %s: %s", path, problem.cause);
     error_clear(&problem);
@@ -317,16 +324,30 @@ static bool read_line(StatementReader *reader, const char *line)
     return !is_active(reader) || read_statement(reader, line);
 }
 
+// HTCondor trims only lines that end in a newline.
+static bool ends_in_indented_stub(const char *text)
+{
+    const char *newline = strrchr(text, '\n'), *last = newline ? newline + 1 : text;
+    bool is_continued = newline && newline > text && newline[-1] == '\\';
+    return !is_continued && isspace((unsigned char)*last) && last[strspn(last, WHITE_SPACE)];
+}
+
 static bool read_all(StatementReader *reader, const char *text)
 {
     bool ok = true;
-    reader->lines.next = text;
+    if (byte_order_mark_length(text)) {
+        reader->line = 1;
+        omit(reader, "HTCondor refuses a file that starts with a byte order mark; save it without");
+    }
+    reader->lines.next = text + byte_order_mark_length(text);
     for (const char *line; ok && (line = statements_next_line(reader));) {
         if (!reader->keeps_line)
             reader->line = reader->lines.first_line;
         ok = !*line || read_line(reader, line);
         arena_clear(&reader->arena);
     }
+    if (ok && !reader->keeps_line && ends_in_indented_stub(text))
+        omit(reader, "HTCondor refuses an indented last line that has no newline; add one");
     if (ok && reader->branches.count) {
         reader->line = reader->branches.at[reader->branches.count - 1].line;
         ok = fail(reader->error, "this 'if' has no 'endif'");
@@ -342,13 +363,12 @@ static bool read_all(StatementReader *reader, const char *text)
 bool statements_read_line(const StatementHandler *handler, const char *text, const char *file,
                           int line, Error *error)
 {
-    size_t include_count = 0;
     StatementReader reader = {.handler = handler,
                               .error = error,
                               .file = intern(file ? file : "(text)"),
                               .line = line,
                               .keeps_line = line > 0,
-                              .include_count = &include_count};
+                              .included = &(Included){0}};
     return read_all(&reader, text);
 }
 
@@ -361,7 +381,7 @@ bool statements_read_text(const StatementHandler *handler, const char *text, con
 bool statements_read_file(const StatementHandler *handler, const char *path, Error *error)
 {
     Arena arena = {0};
-    const char *text = file_read_text(&arena, path, error);
+    const char *text = file_read_verbatim(&arena, path, error);
     bool ok = text && statements_read_text(handler, text, path, error);
     arena_free(&arena);
     return ok;

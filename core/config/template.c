@@ -5,15 +5,25 @@
 #include "core/base/file.h"
 #include "core/config/expansion.h"
 
+enum { LIST_LENGTH_LIMIT = 1 << 16 };
+
 #define TEMPLATES_PATH BUILTIN_PREFIX "core/config/templates.txt"
 
-// What follows the start of the first heading that begins so, or NULL.
+// What follows the start of the first heading that begins so, up to the next heading; or NULL.
 static char *find_heading(Arena *arena, const char *start)
 {
-    char *text = file_read_text(arena, TEMPLATES_PATH, NULL);
-    const char *heading = arena_format(arena, "\n[%s", start);
-    char *found = text ? strcasestr(text, heading) : NULL;
-    return found ? found + strlen(heading) : NULL;
+    Arena scratch = {0};
+    const char *text = file_read_text(&scratch, TEMPLATES_PATH, NULL);
+    const char *heading = arena_format(&scratch, "\n[%s", start);
+    const char *found = text ? strcasestr(text, heading) : NULL;
+    char *rest = NULL;
+    if (found) {
+        found += strlen(heading);
+        const char *next = strstr(found, "\n[");
+        rest = arena_span(arena, found, next ? (size_t)(next - found) : strlen(found));
+    }
+    arena_free(&scratch);
+    return rest;
 }
 
 bool template_exists(const char *label)
@@ -54,14 +64,14 @@ static const char *fill_arguments(Arena *arena, const char *text, const char *ar
 // `reference` is what stands between the parentheses of $(1), $(1?), $(2+:default) or $(0#).
 static const char *argument_value(Arena *arena, char *reference, const char *arguments)
 {
-    const char *fallback = cut_at(reference, ':');
+    const char *fallback = string_cut(reference, ':');
     char *modifier;
     long index = strtol(reference, &modifier, 10);
     if (*modifier == '#')
         return arena_format(arena, "%d", count_arguments(arguments));
     char *value = arena_string(arena, index ? arguments_from(arguments, index) : arguments);
     if (index && *modifier != '+')
-        cut_at(value, ',');
+        string_cut(value, ',');
     value = string_trim(value);
     if (*modifier == '?')
         return *value ? "1" : "0";
@@ -93,10 +103,7 @@ static const char *instantiate(Arena *arena, const char *category, const char *n
         error_set(error, "HTCondor has no template %s:%s", category, name);
         return NULL;
     }
-    char *next = strstr(required, "\n[");
-    if (next)
-        *next = '\0';
-    const char *body = cut_at(required, '\n');
+    const char *body = string_cut(required, '\n');
     if (count_arguments(arguments) < count_arguments(required)) {
         error_set(error, "too few arguments: write %s(%s)", name, string_trim(required));
         return NULL;
@@ -120,6 +127,8 @@ bool templates_instantiate(const char *category, const char *list, Arena *arena,
     if (!*category || strchr(category, ':') || !template_exists(category))
         return fail(error, "'use' needs a category before the colon, such as ROLE, FEATURE or "
                            "POLICY");
+    if (strlen(list) > LIST_LENGTH_LIMIT)
+        return fail(error, "the list of templates is longer than %d KiB", LIST_LENGTH_LIMIT >> 10);
     for (const char *at = list; *(at = skip_separators(at));) {
         size_t length = strcspn(at, ",(" WHITE_SPACE);
         const char *name = arena_span(arena, at, length), *arguments = "";

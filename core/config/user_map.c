@@ -2,7 +2,6 @@
 // between slashes is a regular expression; any other, quoted or not, is a literal.
 #include "core/config/user_map.h"
 
-#include <ctype.h>
 #include <stdatomic.h>
 #include <strings.h>
 
@@ -10,6 +9,8 @@
 #include "core/base/hash.h"
 #include "core/config/knob.h"
 #include "core/config/pattern.h"
+
+enum { INCLUDE_LIMIT = 100, WARNING_LIMIT = 1000 };
 
 typedef struct {
     const char *method, *key, *value;
@@ -19,8 +20,8 @@ typedef struct {
 
 typedef struct {
     UserMapInfo info;
-    bool by_prefix;
-    size_t rule_count;
+    bool by_prefix, has_carriage_returns;
+    size_t rule_count, include_count, longest_key;
     Map literals; // by literal_key
     Vec(const Rule *) patterns;
 } UserMap;
@@ -38,6 +39,7 @@ typedef struct {
     const char *file;
     int line;
     bool is_included;
+    bool value_touches_cr; // if nothing follows it on the line
 } MapReader;
 
 static void read_lines(MapReader reader, const char *text);
@@ -49,6 +51,8 @@ static uint64_t literal_key(const char *method, const char *key, size_t length)
 
 PRINTF_LIKE(2, 3) static void warn(const MapReader *reader, const char *format, ...)
 {
+    if (reader->map->info.warnings.count == WARNING_LIMIT)
+        return;
     va_list arguments;
     va_start(arguments, format);
     const char *cause = arena_vformat(reader->arena, format, arguments);
@@ -78,8 +82,11 @@ static const char *take_field(Arena *arena, const char **rest, const char *quote
 static void add_literal(const MapReader *reader, Rule *rule)
 {
     bool added;
-    MapEntry *entry = map_insert(&reader->map->literals,
-                                 literal_key(rule->method, rule->key, strlen(rule->key)), &added);
+    size_t length = strlen(rule->key);
+    if (length > reader->map->longest_key)
+        reader->map->longest_key = length;
+    MapEntry *entry =
+        map_insert(&reader->map->literals, literal_key(rule->method, rule->key, length), &added);
     if (added)
         entry->pointer = rule;
     else
@@ -100,6 +107,16 @@ static void add_pattern(const MapReader *reader, Rule *rule, const char *options
     error_clear(&error);
 }
 
+// HTCondor leaves a CR on a value that ends its line. userMap() trims it when it picks from a list.
+static void keep_carriage_return(const MapReader *reader, Rule *rule)
+{
+    rule->value = arena_format(reader->arena, "%s\r", rule->value);
+    if (!reader->map->has_carriage_returns)
+        warn(reader,
+             "lines end in CRLF, and HTCondor keeps the CR in what userMap(MAP, USER) gives");
+    reader->map->has_carriage_returns = true;
+}
+
 static void read_rule(const MapReader *reader, const char *method, const char *rest)
 {
     Arena *arena = reader->arena;
@@ -115,6 +132,8 @@ static void read_rule(const MapReader *reader, const char *method, const char *r
         warn(reader, "the line is skipped; write: * KEY VALUE");
         return;
     }
+    if (reader->value_touches_cr && !*rest)
+        keep_carriage_return(reader, rule);
     if (*rest && *rest != '#')
         warn(reader, "the value ends at the space, so '%s' is ignored", rest);
     if (is_pattern)
@@ -131,11 +150,15 @@ static const char *supplied_text(const FileSupplier *files, const char *path, Ar
 static void read_include(const MapReader *reader, const char *path)
 {
     MapReader inner = *reader;
-    int folder_length = *path == '/' ? 0 : (int)(path_base(reader->file) - reader->file);
-    inner.file = arena_format(reader->arena, "%.*s%s", folder_length, reader->file, path);
+    inner.file = path_beside(reader->arena, reader->file, path);
     inner.is_included = true;
     if (reader->is_included) {
         warn(reader, "an included file cannot include another");
+        return;
+    }
+    if (++reader->map->include_count > INCLUDE_LIMIT) {
+        warn(reader, "more than %d files are included", INCLUDE_LIMIT);
+        reader->map->info.missing = true;
         return;
     }
     const char *text = supplied_text(reader->files, inner.file, reader->arena);
@@ -151,11 +174,18 @@ static void read_lines(MapReader reader, const char *text)
     for (reader.line = 1; *text; reader.line++) {
         size_t length = strcspn(text, "\n");
         const char *rest = string_trim(arena_span(reader.arena, text, length));
+        reader.value_touches_cr =
+            length > 1 && text[length - 1] == '\r' && !strchr(" \t\"", text[length - 2]);
         text += length + (text[length] != '\0');
         const char *method = take_field(reader.arena, &rest, "\"");
-        if (strcmp(method, "@include") == 0)
+        const char *unmarked = method + byte_order_mark_length(method);
+        if (!*unmarked || *unmarked == '#')
+            continue;
+        if (unmarked != method)
+            warn(&reader, "a byte order mark hides this line from HTCondor");
+        else if (strcmp(method, "@include") == 0)
             read_include(&reader, take_field(reader.arena, &rest, "\""));
-        else if (*method && *method != '#')
+        else
             read_rule(&reader, method, rest);
     }
 }
@@ -225,28 +255,11 @@ const UserMapInfo *user_maps_info(const UserMaps *maps, size_t index)
 
 static const Rule *find_literal(const UserMap *map, const char *method, const char *user)
 {
-    size_t length = strlen(user);
+    size_t length = map->by_prefix ? strnlen(user, map->longest_key) : strlen(user);
     const Rule *rule = map_get(&map->literals, literal_key(method, user, length));
     while (!rule && map->by_prefix && length > 1)
         rule = map_get(&map->literals, literal_key(method, user, --length));
     return rule;
-}
-
-// Puts the groups in the places of \0 to \9.
-static const char *substitute(const char *value, const Strings *groups, Arena *arena)
-{
-    Text result = {0};
-    for (const char *at = value; *at; at++) {
-        bool is_escape = *at == '\\' && at[1];
-        size_t group =
-            is_escape && isdigit((unsigned char)at[1]) ? (size_t)(at[1] - '0') : SIZE_MAX;
-        if (groups->at && group < groups->count)
-            text_add(&result, groups->at[group]);
-        else
-            text_add_span(&result, at, 1 + is_escape);
-        at += is_escape;
-    }
-    return text_finish(&result, arena);
 }
 
 static const char *map_user(const UserMap *map, const char *method, const char *user, Arena *arena)
@@ -259,7 +272,7 @@ static const char *map_user(const UserMap *map, const char *method, const char *
             found = *rule;
     if (found && !found->pattern)
         vec_push(&groups, found->key);
-    const char *value = found ? substitute(found->value, &groups, arena) : NULL;
+    const char *value = found ? pattern_substitute(found->value, &groups, arena) : NULL;
     vec_free(&groups);
     return value;
 }

@@ -1,5 +1,6 @@
 #include "core/plan/assumptions.h"
 
+#include "core/config/condition.h"
 #include "core/config/knob.h"
 #include "core/plan/host.h"
 
@@ -171,6 +172,21 @@ static void say_of_pool(Plan *plan, const Pool *pool)
                   "not modelled.");
 }
 
+static void say_of_versions(Plan *plan, const Pool *pool)
+{
+    Name name = name_of("CondorVersion");
+    Arena arena = {0};
+    vec_each(machine, &pool->machines) {
+        const Value *version = machine->first_slot == NO_ID
+                                   ? NULL
+                                   : ad_find(pool->slots.at[machine->first_slot].ad, name);
+        const char *caveat = version ? version_caveat(value_string_or(*version, ""), &arena) : NULL;
+        if (caveat)
+            say(plan, "%s", caveat);
+    }
+    arena_free(&arena);
+}
+
 static void say_of_ties(Plan *plan, Ties *ties)
 {
     end_chain(ties);
@@ -200,4 +216,5 @@ void assumptions_list(Plan *plan, Ties *ties)
     say_of_configs(plan, plan->edited.pool);
     say_of_unread_configs(plan, plan->edited.pool);
     say_of_pool(plan, plan->edited.pool);
+    say_of_versions(plan, plan->edited.pool);
 }

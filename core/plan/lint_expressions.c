@@ -133,7 +133,7 @@ static bool is_undefined_on(Lint *lint, const Policed *policed, const Expr *clau
                             Id job_id)
 {
     SlotRecord slot = slot_record_internal(lint->pool, id, &lint->eval);
-    JobRecord job = job_record(lint->pool, job_id == NO_ID ? 0 : job_id);
+    JobRecord job = job_id == NO_ID ? (JobRecord){0} : job_record(lint->pool, job_id);
     Hopeful hopeful = {{find_hopefully}, &slot.record, lint};
     return eval_expr(&lint->eval, clause, policed->sees_claims ? &hopeful.record : &slot.record,
                      job_id == NO_ID ? NULL : &job.record)

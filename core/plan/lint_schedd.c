@@ -60,7 +60,7 @@ static const char *read_map_file(const void *context, const char *path, Arena *a
             path =
                 arena_format(arena, "%.*s%s", (int)(path_base(file) - file), file, path_base(path));
     }
-    return file_exists(path) ? file_read_text(arena, path, NULL) : NULL;
+    return file_exists(path) ? file_read_verbatim(arena, path, NULL) : NULL;
 }
 
 // Splits "FILE:LINE: CAUSE". A warning with no place is put at the list of maps.

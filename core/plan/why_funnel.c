@@ -77,15 +77,6 @@ static bool is_about_size(Obstacle obstacle)
     return obstacle == OBSTACLE_SIZE || obstacle == OBSTACLE_ROOM;
 }
 
-static bool is_too_costly(Negotiation *negotiation, const Expr *clause, Id offer)
-{
-    Eval *eval = &negotiation->engine->eval;
-    OfferRecord slot = offer_record(&negotiation->offers, offer);
-    size_t overruns = eval->overruns;
-    eval_expr(eval, clause, negotiation->matcher.job, &slot.record);
-    return eval->overruns > overruns;
-}
-
 static void test_job_clauses(Funnel *funnel, Obstacle obstacle)
 {
     Matcher *matcher = &funnel->negotiation->matcher;
@@ -103,11 +94,10 @@ static void test_job_clauses(Funnel *funnel, Obstacle obstacle)
         const Expr *clause = reads->clauses[i];
         if (sizes_is_clause(funnel->rehearsal, clause, SIDE_JOB) != is_about_size(obstacle))
             continue;
-        Id first = (Id)bitset_next(funnel->set, funnel->offers->words, 0);
         matcher_keep(matcher, clause, SIDE_JOB, funnel->kept);
         step_clause(funnel, obstacle, clause, SIDE_JOB);
         if (!funnel->left)
-            funnel->diagnosis->too_costly = is_too_costly(funnel->negotiation, clause, first);
+            funnel->diagnosis->too_costly = matcher->credit.is_spent;
     }
 }
 

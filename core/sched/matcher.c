@@ -4,7 +4,7 @@
 
 #include "core/base/bitset.h"
 
-enum { MOST_KEPT_BYTES = 256 << 20 };
+enum { MOST_KEPT_BYTES = 256 << 20, STEPS_FOR_EACH_OFFER = 500 };
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
 
 // What is known of one clause for one kind of request, over a range of words.
@@ -53,15 +53,18 @@ void matcher_begin(Matcher *matcher, const Record *job)
 {
     matcher->job = job;
     arena_clear(&matcher->fleeting);
-    if (matcher->kept_bytes > MOST_KEPT_BYTES)
+    // A request that ran out of work left errors for clauses that others may share.
+    if (matcher->kept_bytes > MOST_KEPT_BYTES || matcher->credit.is_spent)
         forget(matcher);
+    matcher->credit = (Credit){.steps = ORDINARY_WORK +
+                                        STEPS_FOR_EACH_OFFER * (int64_t)matcher->offers->all.count};
 }
 
 static Value evaluate(Matcher *matcher, const Expr *expr, Side side, const Record *slot)
 {
     Eval *eval = &matcher->offers->engine->eval;
     return side == SIDE_SLOT ? eval_expr(eval, expr, slot, matcher->job)
-                             : eval_expr(eval, expr, matcher->job, slot);
+                             : eval_on_credit(eval, &matcher->credit, expr, matcher->job, slot);
 }
 
 Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer)

@@ -11,6 +11,7 @@ typedef struct {
     bool has_slot_clauses;
     const Expr *requirements; // MY.Requirements
     const Record *job;
+    Credit credit; // for the job's own expressions
     // If set, gets for each offer that is dropped the clause that dropped it.
     const Expr **culprits;
     Map truths, passing, numbers;

@@ -180,7 +180,7 @@ void gather_history(const Gather *gather, History *history)
 
 static const char *read_map(const void *context, const char *path, Arena *arena)
 {
-    const char *text = file_read_text(arena, path, NULL);
+    const char *text = file_read_verbatim(arena, path, NULL);
     if (text)
         survey_set_map((Survey *)context, path, text);
     return text;

@@ -1,5 +1,6 @@
 #include "core/source/operation.h"
 
+#include "core/base/file.h"
 #include "core/config/knob.h"
 #include "core/source/config_text.h"
 #include "core/source/edit_names.h"
@@ -230,8 +231,11 @@ static bool check_understood(const Edit *edit, Error *error)
 {
     Config *config = config_create(NULL);
     Strings omissions = {0};
-    if (config_read_text(config, edit->text, edit->name, NULL))
+    // How the file starts and ends has no bearing on its macros.
+    char *text = mem_format("%s\n", edit->text + byte_order_mark_length(edit->text));
+    if (config_read_text(config, text, edit->name, NULL))
         config_omissions(config, &omissions);
+    free(text);
     bool ok = !omissions.count ||
               fail(error, "not all of %s can be put in force: %s", edit->name, omissions.at[0]);
     vec_free(&omissions);

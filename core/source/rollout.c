@@ -13,7 +13,7 @@ static bool same_text(const char *a, const char *b)
 static bool replace_file(const Operation *file, Arena *arena, Error *error)
 {
     const char *text = NULL;
-    if (file_exists(file->name) && !(text = file_read_text(arena, file->name, error)))
+    if (file_exists(file->name) && !(text = file_read_verbatim(arena, file->name, error)))
         return false;
     if (same_text(text, file->after))
         return true;

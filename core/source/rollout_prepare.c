@@ -96,7 +96,7 @@ static bool prepare_knob(Preparer *preparer, Operation knob)
 // NULL if there is no such file.
 static bool read_file_if_any(Preparer *preparer, const char *path, const char **text)
 {
-    *text = file_exists(path) ? file_read_text(&preparer->arena, path, preparer->error) : NULL;
+    *text = file_exists(path) ? file_read_verbatim(&preparer->arena, path, preparer->error) : NULL;
     return *text || !file_exists(path);
 }
 

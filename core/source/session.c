@@ -134,7 +134,7 @@ bool session_stage(Session *session, const Edit *edit, Error *error)
     Edit added = *edit;
     bool is_file = edit->kind == EDIT_CONFIG || edit->kind == EDIT_MAP;
     if (is_file)
-        added.text = file_read_text(&edits.strings, edit->name, error);
+        added.text = file_read_verbatim(&edits.strings, edit->name, error);
     edits_add(&edits, &added);
     Guards guards = {0};
     if ((is_file && !added.text) || !live_need_for_edit(session, &added, error) ||

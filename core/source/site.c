@@ -89,7 +89,7 @@ static bool add_entry(Text *text, const Site *site, const Operation *knob, Arena
     if (others & daemon)
         return fail(error, "%s has more than one %s, and one file cannot give them each a %s",
                     site->host, daemon_name(daemon), knob->name);
-    if (strstr(knob->after, MARK + 1))
+    if (strstr(knob->after, &MARK[1]))
         return fail(error, "the value of %s holds a line that eyrie keeps for itself", knob->name);
     const char *key =
         others ? arena_format(arena, "%s for %s", knob->name, daemon_name(daemon)) : knob->name;

@@ -47,7 +47,7 @@ static bool read_text(Survey *survey, const char *path, Daemon daemon, Error *er
     if (!file_exists(path) || (daemon && !string_has_suffix_nocase(name, suffix)))
         return true;
     Arena arena = {0};
-    const char *text = file_read_text(&arena, path, error);
+    const char *text = file_read_verbatim(&arena, path, error);
     if (text && daemon)
         survey_set_config(survey,
                           &(DaemonConfig){arena_span(&arena, name, strlen(name) - strlen(suffix)),

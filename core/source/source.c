@@ -14,7 +14,7 @@ bool load_site_files(Policy *policy, const char *folder, const char *suffix, Err
     vec_each(path, &paths) {
         if (!ok || !string_has_suffix_nocase(*path, suffix) || !file_exists(*path))
             continue;
-        const char *text = file_read_text(&arena, *path, error);
+        const char *text = file_read_verbatim(&arena, *path, error);
         ok = text != NULL;
         if (ok)
             policy_set_file(policy, *path, text);

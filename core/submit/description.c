@@ -8,8 +8,6 @@
 #include "core/submit/policy.h"
 #include "core/submit/queue_statement.h"
 
-enum { JOB_LIMIT = 1000000 };
-
 typedef struct {
     Description *description;
     SubmitRun *run;
@@ -120,7 +118,7 @@ static const Proc *build_proc(Reader *reader, Error *error)
                    .kind = &reader->kind,
                    .requests = &reader->requests,
                    .error = error};
-    bool built = maker_build(&maker);
+    bool built = maker_build(&maker) && submit_check_size(run, error);
     Attributes changes = {0};
     uint64_t hash = 0;
     if (run->proc == 0) {
@@ -250,7 +248,7 @@ bool description_read(Description *description, SubmitRun *run, Error *error)
 {
     const char *path = run->submission->path;
     Reader reader = {.description = description, .run = run};
-    reader.macros = (MacroSource){.lookup = lookup, .context = &reader};
+    reader.macros = (MacroSource){.lookup = lookup, .context = &reader, .tally = &run->tally};
     set_defaults(&reader);
     StatementHandler handler = {.macros = reader.macros,
                                 .context = &reader,

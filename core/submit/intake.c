@@ -97,7 +97,8 @@ static const Ad *commit_proc(SubmitRun *run, const Ad *cluster, const Proc *proc
                              Error *error)
 {
     JobAd ad = job_ad_begin(run, cluster);
-    if (!accept_all(&ad, proc->changes, proc->count, error) || !review(&ad, error)) {
+    if (!accept_all(&ad, proc->changes, proc->count, error) || !review(&ad, error) ||
+        !submit_check_size(run, error)) {
         job_ad_discard(&ad);
         return NULL;
     }

@@ -149,11 +149,3 @@ void job_ad_discard(JobAd *ad)
     vec_free(&ad->touched);
     ad_draft_discard(&ad->draft);
 }
-
-bool is_attribute_name(const char *text)
-{
-    const char *end = text;
-    while (isalnum((unsigned char)*end) || *end == '_')
-        end++;
-    return end > text && !*end && !isdigit((unsigned char)*text);
-}

@@ -33,5 +33,3 @@ uint64_t job_ad_changes(const JobAd *ad, Attributes *changes);
 // Either of these ends it.
 const Ad *job_ad_finish(JobAd *ad);
 void job_ad_discard(JobAd *ad);
-
-bool is_attribute_name(const char *text);

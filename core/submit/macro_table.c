@@ -4,7 +4,7 @@
 
 #include "core/base/hash.h"
 
-enum { MACRO_LIMIT = 2000 };
+enum { MACRO_LIMIT = 2000, VALUE_LIMIT = 1 << 20, SIZE_LIMIT = 64 << 20 };
 
 static uint64_t key_of(const char *name)
 {
@@ -32,6 +32,10 @@ bool macro_table_assign(MacroTable *table, const Statement *statement, Error *er
 {
     if (table->macros.count >= MACRO_LIMIT && !macro_table_find(table, statement->name))
         return fail(error, "sets more names than the limit of %d", MACRO_LIMIT);
+    if (strlen(statement->text) > VALUE_LIMIT)
+        return fail(error, "the value is longer than the limit of %d MiB", VALUE_LIMIT >> 20);
+    if (arena_size(&table->arena) > SIZE_LIMIT)
+        return fail(error, "the macros take more than the limit of %d MiB", SIZE_LIMIT >> 20);
     macro_table_set(table,
                     (Macro){statement->name, statement->text, statement->file, statement->line});
     return true;

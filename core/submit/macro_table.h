@@ -15,6 +15,6 @@ typedef struct {
 const Macro *macro_table_find(const MacroTable *table, const char *name);
 // Copies the name and the value.
 void macro_table_set(MacroTable *table, Macro macro);
-// Takes an assignment, unless the table has reached its limit.
+// Takes an assignment, unless the table has reached a limit.
 bool macro_table_assign(MacroTable *table, const Statement *statement, Error *error);
 void macro_table_free(MacroTable *table);

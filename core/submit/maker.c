@@ -129,25 +129,16 @@ const char *maker_unquoted(Maker *maker, const char *text)
 
 Strings maker_split(Maker *maker, const char *text, const char *separators)
 {
-    Arena *scratch = &maker->run->eval.scratch;
-    Strings pieces = {0}, items = {0};
-    string_split(scratch, text, separators, &pieces);
-    vec_each(piece, &pieces) {
-        const char *item = string_trim(arena_string(scratch, *piece));
-        if (*item)
-            vec_push(&items, item);
-    }
-    vec_free(&pieces);
+    Strings items = {0};
+    string_split_trimmed(&maker->run->eval.scratch, text, separators, &items);
     return items;
 }
 
 const char *maker_join(Maker *maker, Strings *items, const char *separator)
 {
-    Text text = {0};
-    vec_each(item, items)
-        text_format(&text, "%s%s", item == items->at ? "" : separator, *item);
+    const char *joined = strings_join(&maker->run->eval.scratch, items, separator);
     vec_free(items);
-    return text_finish(&text, &maker->run->eval.scratch);
+    return joined;
 }
 
 const Expr *maker_parse(Maker *maker, Setting setting)

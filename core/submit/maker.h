@@ -15,8 +15,7 @@ typedef struct {
 } JobKind;
 
 typedef struct {
-    JobAd
-        ad; // on top of the cluster's first proc, whose attributes stand unless they are set again
+    JobAd ad; // on top of the cluster's first proc, whose attributes stand until set again
     SubmitRun *run;
     const MacroTable *keywords;
     MacroSource macros;
@@ -70,5 +69,5 @@ void maker_set_default(Maker *maker, const char *attribute, Value value);
 // These do nothing for a setting with no text.
 void maker_set_expression(Maker *maker, const char *attribute, Setting setting);
 void maker_set_string(Maker *maker, const char *attribute, Setting setting);
-// As job_set_expression, for an attribute whose name is the user's and may be no name at all.
+// As maker_set_expression, for an attribute whose name is the user's and may be no name at all.
 void maker_force(Maker *maker, const char *attribute, Setting setting);

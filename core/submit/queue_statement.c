@@ -59,7 +59,7 @@ static void take_variables(QueueStatement *queue, char *head)
         while (end > head && strchr(LIST_SEPARATORS, end[-1]))
             end--;
         char *start = end;
-        while (start > head && (isalnum((unsigned char)start[-1]) || strchr("_.", start[-1])))
+        while (start > head && (is_identifier_char(start[-1]) || start[-1] == '.'))
             start--;
         if (start == end || isdigit((unsigned char)*start))
             break;
@@ -107,6 +107,11 @@ static void settle_slice(QueueStatement *queue)
         queue->end = count;
 }
 
+static bool is_full(const Parser *parser)
+{
+    return parser->queue->items.count > JOB_LIMIT;
+}
+
 static void add_items(Parser *parser, const char *line)
 {
     QueueStatement *queue = parser->queue;
@@ -124,7 +129,7 @@ static bool read_list(Parser *parser, char *text, Error *error)
         text[strlen(text) - 1] = '\0';
     if (*skip_blanks(text))
         add_items(parser, text);
-    while (!closed) {
+    while (!closed && !is_full(parser)) {
         const char *line = statements_next_line(parser->statement->reader);
         if (!line)
             return fail(error, "the list of items has no closing `)` at the start of a line");
@@ -141,13 +146,18 @@ static bool read_item_file(Parser *parser, const char *name, Error *error)
     if (strcmp(name, "-") == 0 || string_has_suffix_nocase(name, "|"))
         return fail(error, "items cannot come from a program or standard input; name a file");
     Arena *arena = &parser->queue->arena;
-    const char *here = parser->run->submission->path;
-    int folder = *name == '/' ? 0 : (int)(path_base(here) - here);
     Error cause = {0};
-    const char *path = arena_format(arena, "%.*s%s", folder, here, name);
-    Lines lines = {.next = file_read_text(arena, path, &cause), .old_comments = true};
+    const char *path = path_beside(arena, parser->run->submission->path, name);
+    Lines lines = {.next = file_read_verbatim(arena, path, &cause), .old_comments = true};
     bool readable = lines.next || fail(error, "cannot read items from %s: %s", path, cause.cause);
-    for (const char *line; readable && (line = lines_next(&lines));)
+    if (lines.next && byte_order_mark_length(lines.next)) {
+        submit_warn(
+            parser->run,
+            "HTCondor makes the byte order mark of %s part of the first item; save it without.",
+            path);
+        lines.next += byte_order_mark_length(lines.next);
+    }
+    for (const char *line; readable && !is_full(parser) && (line = lines_next(&lines));)
         add_items(parser, line);
     text_free(&lines.line);
     error_clear(&cause);
@@ -198,6 +208,8 @@ static bool read_loop(Parser *parser, char *head, char *keyword, Error *error)
     take_variables(queue, head);
     if (!read_items(parser, items, error))
         return false;
+    if (is_full(parser))
+        return fail(error, "more items than the limit of %d", JOB_LIMIT);
     if (!queue->variables.count)
         vec_push(&queue->variables, "Item");
     return queue->variables.count <= VARIABLE_LIMIT ||

@@ -4,6 +4,8 @@
 #include "core/config/statements.h"
 #include "core/submit/run.h"
 
+enum { JOB_LIMIT = 1000000 }; // in one file
+
 // A zeroed one is empty and ready.
 typedef struct {
     int64_t count;              // of procs for each item

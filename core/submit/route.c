@@ -1,7 +1,5 @@
 #include "core/submit/route.h"
 
-#include "core/submit/new_syntax.h"
-
 struct Route {
     const Ad *ad;
     const Attribute *rules; // all of the ad, sorted by name
@@ -15,9 +13,23 @@ typedef struct {
     JobAd *job;
 } RouteRecord;
 
+static const Ad *read_ad(const char *text, Store *store, Error *error)
+{
+    const Expr *expr = expr_parse_new(store, text, error);
+    Properties members = {0};
+    if (!expr ||
+        !(expr_members(expr, &members) || fail(error, "expected an ad, and nothing after it")))
+        return NULL;
+    AdDraft draft = {.store = store};
+    vec_each(member, &members)
+        ad_draft_set(&draft, name_of(member->name), member->value);
+    vec_free(&members);
+    return ad_draft_finish(&draft);
+}
+
 const Route *route_read(const char *text, Store *store, Arena *arena, Error *error)
 {
-    const Ad *ad = new_syntax_ad(store, text, error);
+    const Ad *ad = read_ad(text, store, error);
     if (!ad)
         return NULL;
     Attributes rules = {0};

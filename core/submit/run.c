@@ -2,7 +2,7 @@
 
 #include "core/base/hash.h"
 
-enum { WARNING_LIMIT = 50 };
+enum { WARNING_LIMIT = 50, SIZE_LIMIT = 512 << 20 };
 
 void submit_begin_proc(SubmitRun *run, int cluster, int proc)
 {
@@ -10,6 +10,13 @@ void submit_begin_proc(SubmitRun *run, int cluster, int proc)
     run->proc = proc;
     run->varies = false;
     arena_clear(&run->eval.scratch);
+}
+
+bool submit_check_size(SubmitRun *run, Error *error)
+{
+    return store_size(run->store) - run->stored_size + arena_size(&run->eval.scratch) <=
+               SIZE_LIMIT ||
+           fail(error, "the jobs take more than the limit of %d MiB", SIZE_LIMIT >> 20);
 }
 
 void submit_warn(SubmitRun *run, const char *format, ...)

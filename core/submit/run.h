@@ -10,7 +10,9 @@ typedef struct {
     Store *store;
     const char *owner, *domain;
     Strings *warnings;
-    bool refused; // the failure is the schedd's refusal, not a fault in the file
+    size_t tally;       // of macro expansions
+    size_t stored_size; // of the store, before this submission
+    bool refused;       // the failure is the schedd's refusal, not a fault in the file
 
     // The proc in hand.
     int cluster, proc;
@@ -22,6 +24,8 @@ typedef struct {
 #define refuse(run, ...) ((run)->refused = true, fail(__VA_ARGS__))
 
 void submit_begin_proc(SubmitRun *run, int cluster, int proc);
+// Fails once the submission's ads have taken too much memory.
+bool submit_check_size(SubmitRun *run, Error *error);
 // Adds a sentence to the result, once.
 void submit_warn(SubmitRun *run, const char *format, ...) PRINTF_LIKE(2, 3);
 // A string that lasts until the next proc begins.

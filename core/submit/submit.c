@@ -27,6 +27,7 @@ SubmitOutcome submit_file(const SubmitPolicy *policy, Store *store, const Submis
                      .owner = arena_span(&description.arena, owner, (size_t)(at - owner)),
                      .domain = *at ? at + 1 : policy->domain,
                      .warnings = &result->warnings,
+                     .stored_size = store_size(store),
                      .cluster = submission->cluster,
                      .eval = {.now = submission->now,
                               .random_state = hash_mix(0, (uint64_t)submission->cluster),
@@ -36,6 +37,9 @@ SubmitOutcome submit_file(const SubmitPolicy *policy, Store *store, const Submis
         submit_warn(&run, "%s", *warning);
     bool queued = description_read(&description, &run, error) &&
                   commit_clusters(&run, &description, result, error);
+    if (run.eval.overruns)
+        submit_warn(&run,
+                    "Some expressions take more work than eyrie allows, and count as errors.");
     description_free(&description);
     eval_free(&run.eval);
     if (queued)

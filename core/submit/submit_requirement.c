@@ -1,18 +1,17 @@
 #include "core/submit/submit_requirement.h"
 
-#include "core/submit/new_syntax.h"
 #include "core/submit/policy.h"
 
 bool submit_requirement_read(SubmitRequirement *requirement, SubmitPolicy *policy, const char *knob,
                              Error *error)
 {
     requirement->condition =
-        new_syntax_expression(policy->store, submit_policy_value(policy, knob), error);
+        expr_parse_new(policy->store, submit_policy_value(policy, knob), error);
     if (!requirement->condition)
         return submit_policy_blame(policy, knob, error);
     Arena *arena = &policy->arena;
     const char *reason = submit_policy_value(policy, arena_format(arena, "%s_REASON", knob));
-    requirement->reason = reason ? new_syntax_expression(policy->store, reason, NULL) : NULL;
+    requirement->reason = reason ? expr_parse_new(policy->store, reason, NULL) : NULL;
     if (reason && !requirement->reason)
         vec_push(
             &policy->warnings,

@@ -1,8 +1,6 @@
 // File transfer, as far as it decides which machines a job can use.
 #include <ctype.h>
-#include <strings.h>
 
-#include "core/base/file.h"
 #include "core/submit/steps.h"
 
 typedef struct {
@@ -182,20 +180,12 @@ static Strings transferred_files(Maker *maker)
     return files;
 }
 
-static bool holds(const Strings *words, const char *wanted)
-{
-    vec_each(word, words)
-        if (strcasecmp(*word, wanted) == 0)
-            return true;
-    return false;
-}
-
 Strings transfer_methods(Maker *maker)
 {
     Strings own = own_methods(maker), files = transferred_files(maker), methods = {0};
     vec_each(file, &files) {
         const char *method = url_method(maker, *file);
-        if (method && !holds(&own, method) && !holds(&methods, method))
+        if (method && !strings_have_nocase(&own, method) && !strings_have_nocase(&methods, method))
             vec_push(&methods, method);
     }
     vec_sort(&methods, string_order_nocase);

@@ -6,6 +6,8 @@
 #include "core/submit/policy.h"
 #include "core/submit/transform_command.h"
 
+enum { ATTRIBUTE_LIMIT = 5000 };
+
 // What follows the keyword, if the line is that statement and not an assignment; else NULL.
 static const char *statement_argument(const char *line, const char *keyword)
 {
@@ -88,7 +90,11 @@ static bool assign(void *context, const Statement *statement, Error *error)
 
 static bool perform(void *context, const Statement *statement, Error *error)
 {
-    return transform_command_run(context, statement->text, error);
+    const JobAd *job = ((const Transforming *)context)->job;
+    return transform_command_run(context, statement->text, error) &&
+           submit_check_size(job->run, error) &&
+           (job->draft.changes.count <= ATTRIBUTE_LIMIT ||
+            fail(error, "the job has more than %d attributes", ATTRIBUTE_LIMIT));
 }
 
 static void omit(void *context, const char *sentence)
@@ -111,6 +117,7 @@ bool transform_apply(const Transform *transform, JobAd *job, MacroTable *macros,
                                  .context = &state,
                                  .ad = &job->record,
                                  .no_environment = true,
+                                 .tally = &job->run->tally,
                                  .seed = submit_seed(job->run, transform->knob)};
     StatementHandler handler = {.macros = state.source,
                                 .context = &state,

@@ -1,6 +1,5 @@
 #include "core/submit/transform_command.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "core/config/pattern.h"
@@ -103,19 +102,6 @@ static const Command COMMANDS[] = {
     {"TRANSFORM", NULL, false, false},     {"UNIVERSE", NULL, false, false},
 };
 
-// The call's value, with \0 to \9 standing for what the pattern and its groups matched.
-static const char *substitute(const Call *call, const Strings *groups, Arena *arena)
-{
-    Text text = {0};
-    for (const char *at = call->value; *at; at++) {
-        if (*at == '\\' && isdigit((unsigned char)at[1]) && (size_t)(at[1] - '0') < groups->count)
-            text_add(&text, groups->at[*++at - '0']);
-        else
-            text_add_char(&text, *at);
-    }
-    return text_finish(&text, arena);
-}
-
 static void run_on_matches(const Call *call)
 {
     Pattern *pattern = pattern_compile(call->subject, call->pattern_options, NULL);
@@ -131,7 +117,7 @@ static void run_on_matches(const Call *call)
             continue;
         Call single = *call;
         single.subject = *name;
-        single.value = substitute(call, &groups, scratch);
+        single.value = pattern_substitute(call->value, &groups, scratch);
         call->command->run(&single);
     }
     vec_free(&groups);

@@ -13,8 +13,7 @@ static Value evaluated(const char *source)
 {
     const Expr *expr = expr_parse(store_lasting(), source, NULL);
     assert_non_null(expr);
-    arena_clear(&eval.scratch);
-    eval.overruns = 0;
+    eval_free(&eval);
     return eval_expr(&eval, expr, NULL, NULL);
 }
 
@@ -123,19 +122,66 @@ TEST(results_outlive_their_scope)
     assert_int_equal(eval_nested(&eval, nested, NAME_Cpus).type, VALUE_UNDEFINED);
 }
 
-TEST(repeated_overruns_leave_work_only_for_ordinary_expressions)
+static const Expr *sum_of_ones(int doublings)
+{
+    return expr_parse(store_lasting(), ladder("1", "", "+", doublings), NULL);
+}
+
+TEST(an_expression_just_under_the_work_limit_is_barred_and_others_are_not)
 {
     Eval own = {0};
-    const Expr *endless = expr_parse(store_lasting(), ladder("1", "", "+", 60), NULL);
-    const Expr *heavy = expr_parse(store_lasting(), ladder("1", "", "+", 15), NULL);
-    const Expr *ordinary = expr_parse(store_lasting(), ladder("1", "", "+", 8), NULL);
-    for (size_t i = 0; i < 8; i++) {
-        assert_int_equal(eval_expr(&own, heavy, NULL, NULL).integer, 1 << 15);
-        assert_int_equal(eval_expr(&own, endless, NULL, NULL).type, VALUE_ERROR);
-        assert_int_equal(own.overruns, i + 1);
+    const Expr *other = expr_parse(store_lasting(), ladder("2", "", "-", 15), NULL);
+    int answers = 0;
+    for (int i = 0; i < 1000; i++)
+        answers += eval_expr(&own, sum_of_ones(17), NULL, NULL).type == VALUE_INTEGER;
+    assert_in_range(answers, 5, 40);
+    assert_int_equal(own.overruns, 1000 - answers);
+    assert_int_equal(eval_expr(&own, other, NULL, NULL).type, VALUE_INTEGER);
+    own.now++;
+    assert_int_equal(eval_expr(&own, sum_of_ones(17), NULL, NULL).type, VALUE_ERROR);
+    assert_int_equal(eval_expr(&own, sum_of_ones(8), NULL, NULL).integer, 1 << 8);
+    eval_free(&own);
+}
+
+TEST(many_costly_expressions_share_a_few_rations)
+{
+    Eval own = {0};
+    for (int i = 0; i < 200; i++) {
+        const char *source =
+            arena_format(&arena, "regexp(\"(a+)+$\", \"%sb%d\")", repeated("a", 40), i);
+        const Expr *expr = expr_parse(store_lasting(), source, NULL);
+        for (int again = 0; again < 2; again++)
+            assert_int_equal(eval_expr(&own, expr, NULL, NULL).type, VALUE_ERROR);
+        if (!i)
+            meter_charge(&own.meter, 0, (int64_t)6 * RATION); // to be quick
     }
-    assert_int_equal(eval_expr(&own, heavy, NULL, NULL).type, VALUE_ERROR);
-    assert_int_equal(eval_expr(&own, ordinary, NULL, NULL).integer, 1 << 8);
+    assert_in_range(own.meter.spent, 0, (int64_t)9 * RATION);
+    assert_int_equal(eval_expr(&own, sum_of_ones(8), NULL, NULL).integer, 1 << 8);
+    eval_free(&own);
+}
+
+TEST(rations_start_afresh_when_the_clock_moves)
+{
+    Eval own = {0};
+    for (own.now = 0; own.now < 3; own.now++) {
+        meter_turn_to(&own.meter, own.now);
+        meter_charge(&own.meter, 0, (int64_t)20 * RATION);
+    }
+    assert_int_equal(eval_expr(&own, sum_of_ones(15), NULL, NULL).integer, 1 << 15);
+    eval_free(&own);
+}
+
+TEST(a_series_of_ordinary_evaluations_ends_with_its_credit)
+{
+    Eval own = {0};
+    Credit credit = {.steps = 100000};
+    const Expr *expr = sum_of_ones(8);
+    meter_charge(&own.meter, 0, (int64_t)10 * RATION);
+    int answers = 0;
+    for (int i = 0; i < 1000; i++)
+        answers += eval_on_credit(&own, &credit, expr, NULL, NULL).type == VALUE_INTEGER;
+    assert_in_range(answers, 20, 200);
+    assert_true(credit.is_spent && own.overruns == 1);
     eval_free(&own);
 }
 
@@ -207,7 +253,11 @@ int main(void)
         cmocka_unit_test(user_maps_come_from_the_context),
         cmocka_unit_test(a_daemons_own_functions_need_its_context),
         cmocka_unit_test(results_outlive_their_scope),
-        cmocka_unit_test(repeated_overruns_leave_work_only_for_ordinary_expressions),
+        cmocka_unit_test(an_expression_just_under_the_work_limit_is_barred_and_others_are_not),
+        cmocka_unit_test(many_costly_expressions_share_a_few_rations),
+        cmocka_unit_test(rations_start_afresh_when_the_clock_moves),
+        cmocka_unit_test(a_series_of_ordinary_evaluations_ends_with_its_credit),
+
         cmocka_unit_test(large_honest_expressions_work),
         cmocka_unit_test(hostile_expressions_are_errors),
         cmocka_unit_test(extreme_integers_wrap),

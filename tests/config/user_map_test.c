@@ -63,7 +63,7 @@ TEST(a_pattern_between_slashes_catches_the_rest)
     const UserMaps *maps = maps_of("* ann a\n@include more.map\n* /.*/ rest", DAEMON_SCHEDD);
     user_maps_release(user_maps_retain(maps));
     assert_maps(maps, "m", "ann", "a");
-    assert_maps(maps, "m", "ivy", "included");
+    assert_maps(maps, "m", "ivy", "included\r"); // as HTCondor reads CRLF
     assert_maps(maps, "m", "bob", "rest");
     user_maps_release(maps);
 }

@@ -1,11 +1,14 @@
 // Keeps every input within one temporary folder. The linker's --wrap sends the product's calls
 // here; tests/checks.mk finds the names in this file.
+#include <glob.h>
+
 #include "core/base/file.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/folder.h"
 
 #define WRAP(name) \
-    __typeof__(name) real_##name __asm__("__real_" #name), confined_##name __asm__("__wrap_" #name)
+    __typeof__(name) real_##name __asm__("__real_" #name), confined_##name __asm__("__" \
+                                                                                   "wrap_" #name)
 #define FORBID(name) \
     void forbidden_##name(void) __asm__("__wrap_" #name); \
     void forbidden_##name(void) \
@@ -14,9 +17,11 @@
     }
 
 WRAP(file_read_text);
+WRAP(file_read_verbatim);
 WRAP(file_exists);
 WRAP(folder_exists);
 WRAP(folder_list);
+WRAP(glob);
 
 FORBID(posix_spawn)
 FORBID(posix_spawnp)
@@ -73,6 +78,11 @@ char *confined_file_read_text(Arena *arena, const char *path, Error *error)
     return real_file_read_text(arena, is_builtin(path) ? path : fuzz_path(arena, path), error);
 }
 
+char *confined_file_read_verbatim(Arena *arena, const char *path, Error *error)
+{
+    return real_file_read_verbatim(arena, is_builtin(path) ? path : fuzz_path(arena, path), error);
+}
+
 bool confined_folder_exists(const char *path)
 {
     return is_builtin(path) ? real_folder_exists(path) : stands_for_folder(path);
@@ -82,4 +92,12 @@ void confined_folder_list(Arena *arena, const char *path, Strings *paths)
 {
     if (is_builtin(path) || stands_for_folder(path))
         real_folder_list(arena, is_builtin(path) ? path : fuzz_folder(), paths);
+}
+
+int confined_glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
+{
+    Arena arena = {0};
+    int result = real_glob(fuzz_path(&arena, pattern), flags, on_error, found);
+    arena_free(&arena);
+    return result;
 }

@@ -8,7 +8,7 @@
 static const char *supply(const void *context, const char *path, Arena *arena)
 {
     (void)context;
-    return file_read_text(arena, path, NULL);
+    return file_read_verbatim(arena, path, NULL);
 }
 
 static const FileSupplier files = {supply, NULL};

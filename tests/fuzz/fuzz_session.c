@@ -5,6 +5,7 @@
 #include "core/source/saved_plan.h"
 #include "tests/fuzz/targets.h"
 #include "tui/command.h"
+#include "tui/complete.h"
 #include "tui/output.h"
 
 // These write nothing and end soon. Other commands are only parsed.
@@ -54,6 +55,19 @@ static void run_line(Desk *desk, const Source *source, const char *line, Medium 
     }
     reply_free(&reply);
     query_free(&query);
+}
+
+// Parsing alone, which is far quicker: as a command, as a guard, and for completion.
+void fuzz_line(Arena *arena)
+{
+    const char *line = fuzz_text(arena, "line");
+    Error error = {0};
+    Query query = {0};
+    fuzz_outcome(command_parse((Words){.line = line}, &query, &error), &error);
+    query_free(&query);
+    fuzz_outcome(guard_parse(line, &(Guard){0}, &error), &error);
+    Completion completion = complete_line(line, &(Vocabulary){0}, NULL, arena);
+    vec_free(&completion.matches);
 }
 
 static const Source demo = {SOURCE_DEMO, .place = "short-long"};

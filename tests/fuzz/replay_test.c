@@ -1,10 +1,12 @@
 // Runs each input that once found a fault: tests/fuzz/found/TARGET-WHAT.
 #include "tests/support/test.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <stdio.h>
 
 #include "tests/fuzz/targets.h"
+
+#define FOUND "tests/fuzz/found/"
 
 static void replay(const FuzzTarget *target, const char *path)
 {
@@ -21,17 +23,20 @@ static void replay(const FuzzTarget *target, const char *path)
 
 TEST(every_found_input_passes_its_target)
 {
-    glob_t found;
-    assert_int_equal(glob("tests/fuzz/found/*", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
+    DIR *folder = opendir(FOUND);
+    assert_non_null(folder);
+    Arena arena = {0};
+    for (const struct dirent *entry; (entry = readdir(folder));) {
         const FuzzTarget *target = fuzz_targets;
-        while (target->name && !string_has_prefix_nocase(path_base(found.gl_pathv[i]), target->name))
+        while (target->name && !string_has_prefix_nocase(entry->d_name, target->name))
             target++;
-        if (!target->name)
-            fail_msg("%s names no target", found.gl_pathv[i]);
-        replay(target, found.gl_pathv[i]);
+        if (target->name)
+            replay(target, arena_format(&arena, FOUND "%s", entry->d_name));
+        else if (entry->d_name[0] != '.')
+            fail_msg("%s names no target", entry->d_name);
     }
-    globfree(&found);
+    arena_free(&arena);
+    closedir(folder);
 }
 
 int main(void)

@@ -16,8 +16,8 @@ def texts(*patterns, root=Path()):
 
 
 def expressions():
-    with lzma.open("tests/classad/language.jsonl.xz", "rt") as lines:
-        return [json.loads(line)["expr"] for line in lines][::5]
+    with lzma.open("tests/classad/language.jsonl.xz", "rt") as cases:
+        return [json.loads(case)["expr"] for case in cases][::5]
 
 
 def configs():
@@ -38,11 +38,15 @@ def submits():
     yield from texts("examples/**/*.sub")
 
 
-def commands():
+def lines():
     pages = "\n".join(texts("docs/**/*.md", "tests/tui/*.sh", "tests/recipes/*.sh"))
     quoted = re.findall(r"-c '([^'\n]+)'", pages) + re.findall(r"`([a-z]+ [^`\n]+)`", pages)
-    lines = sorted({*quoted, *re.findall(r"(?m)^ {4}:?([a-z]+ .*)", pages)})
-    yield from (line + "\nplan" for line in lines)
+    found = {*quoted, *re.findall(r"(?m)^ {4}:?([a-z]+ .*)", pages)}
+    return sorted(found | {line.removeprefix("guard ") for line in found})
+
+
+def commands():
+    yield from (line + "\nplan" for line in lines())
     yield from (f"stage other\nlint\nplan{DIVIDER}{text}" for text in texts("examples/*/*/*.conf"))
     yield from (f"submit other\nwhy 2.0{DIVIDER}{text}" for text in texts("examples/*/try/*.sub"))
 
@@ -55,8 +59,8 @@ def snapshots():
         parts = []
         for name in ("slots.ads", "jobs.ads", "accounting.ads"):
             ads = "".join(texts(name, root=folder)).split("\n\n")
-            lines = "\n\n".join(ads[:2] + ads[2:][-1:] + ads[2:][-2:-1]).split("\n")
-            parts.append("\n".join(s for s in lines if not s or s.split(" ")[0] in known))
+            kept = "\n\n".join(ads[:2] + ads[2:][-1:] + ads[2:][-2:-1]).split("\n")
+            parts.append("\n".join(s for s in kept if not s or s.split(" ")[0] in known))
         config = "".join(texts("*/negotiator.conf", root=folder.parent))
         yield DIVIDER.join([*parts, config, *manifest])
 
@@ -66,6 +70,7 @@ def files(*patterns):
 
 
 ADS = "core/classad/*reader*.c core/classad/lexer.c core/classad/parser.c"
+COMMANDS = "tui/command*.c core/plan/guard.c core/plan/recipe*.c"
 # Each target's seeds, and the sources whose short strings make its dictionary.
 TARGETS = {
     "expression": (expressions, "core/classad/*.c"),
@@ -75,7 +80,8 @@ TARGETS = {
     "config": (configs, "core/config/*.c"),
     "map": (files("examples/**/*.map"), "core/config/user_map.c tests/config/user_map_test.c"),
     "submit": (submits, "core/submit/*.c"),
-    "commands": (commands, "tui/command*.c core/plan/guard.c core/plan/recipe*.c"),
+    "line": (lines, COMMANDS),
+    "commands": (commands, COMMANDS),
     "stored": (
         files("tests/source/data/journal-1/*", "tests/source/data/*.json"),
         "core/source/journal.c core/source/saved_plan.c",

@@ -14,6 +14,7 @@ const FuzzTarget fuzz_targets[] = {
     {"config", fuzz_config, "site.conf other"},
     {"map", fuzz_map, "a.map user other"},
     {"submit", fuzz_submit, "job.sub schedd.conf other"},
+    {"line", fuzz_line, "line"},
     {"commands", fuzz_commands, "script other"},
     {"stored", fuzz_stored, "journal.jsonl"},
     {"snapshot", fuzz_snapshot, "slots.ads jobs.ads accounting.ads negotiator.conf capture.json"},

@@ -32,6 +32,7 @@ void fuzz_json_ads(Arena *arena);
 void fuzz_config(Arena *arena);
 void fuzz_map(Arena *arena);
 void fuzz_submit(Arena *arena);
+void fuzz_line(Arena *arena);
 void fuzz_commands(Arena *arena);
 void fuzz_stored(Arena *arena);
 void fuzz_snapshot(Arena *arena);
