@@ -29,6 +29,11 @@ typedef Vec(uint32_t) Ids;
         (vec)->at[(vec)->count++] = pushed_; \
     } while (0)
 
+// Makes room for `more` at once, which leaves no outgrown blocks behind.
+#define vec_reserve(vec, more) \
+    ((vec)->capacity = (vec)->count + (more) + 1, \
+     (vec)->at = mem_resize((void *)(vec)->at, (vec)->capacity, sizeof *(vec)->at))
+
 // Appends zeroed elements until there are `least`.
 #define vec_extend_to(vec, least) \
     while ((vec)->count < (least)) \

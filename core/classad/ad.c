@@ -131,27 +131,27 @@ static bool shows_through(const Ad *ad, const Ad *ancestor, size_t position)
     return ad_find(ad, ancestor->shape->names[position]) == &ancestor->values[position];
 }
 
-typedef struct {
-    const char *spelling;
-    Attribute attribute;
-} Spelled;
-
-static int compare_spellings(const void *a, const void *b)
+void ad_unsorted_attributes(const Ad *ad, Attributes *attributes)
 {
-    return strcasecmp(((const Spelled *)a)->spelling, ((const Spelled *)b)->spelling);
+    for (const Ad *part = ad; part; part = part->parent)
+        for (size_t i = 0; i < part->shape->count; i++)
+            if (shows_through(ad, part, i))
+                vec_push(attributes, own_attribute(part, i));
+}
+
+int attribute_spelling_order(const void *a, const void *b)
+{
+    return strcasecmp(name_text(((const Attribute *)a)->name),
+                      name_text(((const Attribute *)b)->name));
 }
 
 void ad_attributes(const Ad *ad, Attributes *attributes)
 {
-    Vec(Spelled) all = {0};
-    for (const Ad *part = ad; part; part = part->parent)
-        for (size_t i = 0; i < part->shape->count; i++)
-            if (shows_through(ad, part, i))
-                vec_push(&all, (Spelled){name_text(part->shape->names[i]), own_attribute(part, i)});
-    vec_sort(&all, compare_spellings);
-    vec_each(spelled, &all)
-        vec_push(attributes, spelled->attribute);
-    vec_free(&all);
+    size_t before = attributes->count;
+    ad_unsorted_attributes(ad, attributes);
+    if (attributes->count > before)
+        qsort(attributes->at + before, attributes->count - before, sizeof(Attribute),
+              attribute_spelling_order);
 }
 
 // Returns whether the ad hides none of the part's expressions.

@@ -28,8 +28,9 @@ static inline bool name_filter_may_have(const NameFilter *filter, Name name)
     return bitset_has(filter->bits, name % NAME_FILTER_BITS);
 }
 
-// For vec_sort on Attributes: by the number of the name.
+// For vec_sort on Attributes: by the number of the name, and by its spelling.
 int attribute_order(const void *a, const void *b);
+int attribute_spelling_order(const void *a, const void *b);
 
 // The attribute, unevaluated; NULL if the ad (which may be NULL) lacks it.
 const Value *ad_find(const Ad *ad, Name name);
@@ -39,6 +40,7 @@ bool ads_surely_agree(const Ad *a, const Ad *b, const Ids *names);
 void ads_add_differences(const Ad *a, const Ad *b, NameFilter *names);
 // Appends every attribute once, sorted by name as HTCondor's tools print them.
 void ad_attributes(const Ad *ad, Attributes *attributes);
+void ad_unsorted_attributes(const Ad *ad, Attributes *attributes);
 // Appends the attributes that are VALUE_EXPRs, other than lists and ads of plain literals, that no
 // ad visited with the same `seen` had. Shared parts are skipped, so a whole pool costs little.
 void ad_new_expressions(const Ad *ad, Map *seen, Attributes *attributes);

@@ -54,7 +54,7 @@ static size_t choose_depth(AdSeries *series, const size_t *costs)
 {
     size_t depth = 0;
     for (size_t deeper = 1; deeper <= series->levels; deeper++)
-        if (costs[deeper] * 4 < costs[depth] * 3)
+        if (costs[deeper] * 2 < costs[0] && costs[deeper] * 4 < costs[depth] * 3)
             depth = deeper;
     // A base that the ads have drifted from is replaced once that would have paid for itself.
     for (; depth; depth--) {
@@ -78,6 +78,19 @@ static void become_base(AdSeries *series, size_t level, const Ad *ad)
     series->levels = level + 1;
 }
 
+// An ad that stands alone lists the few columns that it lacks too, so that all such share an index.
+static void list_difference(AdSeries *series, const SeriesBase *base, size_t present)
+{
+    const uint64_t *wanted = base ? base->differs.at : series->present.at;
+    bool all = !base && present * 8 >= series->columns.count * 7;
+    size_t words = series->present.count;
+    series->difference.count = 0;
+    for (size_t column = all ? 0 : bitset_next(wanted, words, 0); column < series->columns.count;
+         column = all ? column + 1 : bitset_next(wanted, words, column + 1))
+        vec_push(&series->difference,
+                 (Attribute){series->columns.at[column].name, value_now(series, column)});
+}
+
 const Ad *series_finish_ad(AdSeries *series)
 {
     note_arrivals_and_departures(series);
@@ -87,10 +100,7 @@ const Ad *series_finish_ad(AdSeries *series)
         costs[level + 1] = bitset_count(series->bases[level].differs.at, words);
     size_t depth = choose_depth(series, costs);
     const SeriesBase *base = depth ? &series->bases[depth - 1] : NULL;
-    series->difference.count = 0;
-    bitset_each(column, base ? base->differs.at : series->present.at, words)
-        vec_push(&series->difference,
-                 (Attribute){series->columns.at[column].name, value_now(series, column)});
+    list_difference(series, base, costs[0]);
     const Ad *ad = ad_create(series->store, base ? base->ad : NULL, &series->difference);
     if (depth < SERIES_LEVELS)
         become_base(series, depth, ad);

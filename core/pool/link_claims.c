@@ -24,22 +24,31 @@ static const Ad *stand_in_ad(Pool *pool, Eval *eval, const Slot *slot)
     return ad_draft_finish(&draft);
 }
 
-static Id find_job(Pool *pool, Eval *eval, const Map *jobs, const Slot *slot, size_t *stand_ins)
+// False if the slot's ad does not give the job's id in full.
+static bool read_job_key(const Pool *pool, Eval *eval, const Slot *slot, JobKey *key)
 {
     const char *id = field_string(eval, slot->ad, NAME_JobId);
     char *dot = NULL;
-    int32_t cluster = id ? (int32_t)strtol(id, &dot, 10) : 0;
-    int32_t proc = dot && *dot ? (int32_t)strtol(dot + 1, NULL, 10) : (int32_t)*stand_ins;
-    const MapEntry *entry = map_find(
-        jobs, job_key_hash((JobKey){pool->schedds.at[slot->claim.schedd].name, cluster, proc}));
-    if (id && entry && pool->jobs.at[entry->number].slot == NO_ID)
+    key->schedd = pool->schedds.at[slot->claim.schedd].name;
+    key->cluster = id ? (int32_t)strtol(id, &dot, 10) : 0;
+    if (dot && *dot)
+        key->proc = (int32_t)strtol(dot + 1, NULL, 10);
+    return dot && *dot;
+}
+
+static Id find_job(Pool *pool, Eval *eval, const Map *jobs, const Slot *slot, size_t *stand_ins)
+{
+    JobKey key = {.proc = (int32_t)*stand_ins};
+    const MapEntry *entry =
+        read_job_key(pool, eval, slot, &key) ? map_find(jobs, job_key_hash(key)) : NULL;
+    if (entry && entry->number != NO_ID && pool->jobs.at[entry->number].slot == NO_ID)
         return (Id)entry->number;
     ++*stand_ins;
     vec_push(&pool->jobs, (Job){.ad = stand_in_ad(pool, eval, slot),
                                 .queued = slot->entered_state,
                                 .entered_status = slot->entered_activity,
-                                .cluster = cluster,
-                                .proc = proc,
+                                .cluster = key.cluster,
+                                .proc = key.proc,
                                 .universe = UNIVERSE_VANILLA,
                                 .stand_in = true,
                                 .schedd = slot->claim.schedd,
@@ -99,22 +108,54 @@ static void link_slot(Pool *pool, Eval *eval, Id id, Id job)
                           field_integer(eval, slot->ad, NAME_JobStart, slot->entered_activity));
 }
 
-bool pool_link_claims(Pool *pool, Error *error)
+// Procs come in runs, so each entry of the map has a bit for each of 64.
+static bool check_jobs_differ(const Pool *pool, Error *error)
+{
+    Map seen = {0};
+    bool ok = true;
+    for (Id id = 0; ok && id < pool->jobs.count; id++) {
+        JobKey key = pool_job_key(pool, id), run = {key.schedd, key.cluster, key.proc / 64};
+        uint64_t *procs = &map_insert(&seen, job_key_hash(run), NULL)->number;
+        ok = !bitset_has(procs, (size_t)key.proc % 64) ||
+             fail(error, "ad %u repeats the job %d.%d", id + 1, key.cluster, key.proc);
+        bitset_add(procs, (size_t)key.proc % 64);
+    }
+    map_free(&seen);
+    return ok;
+}
+
+static bool runs_job(const Slot *slot)
+{
+    return slot_is_claimed(slot) && slot->kind != SLOT_PARTITIONABLE &&
+           slot->activity != ACTIVITY_IDLE;
+}
+
+// The jobs that slots name: by job_key_hash, the Id or NO_ID.
+static Map index_named_jobs(const Pool *pool, Eval *eval)
 {
     Map jobs = {0};
+    JobKey key;
+    vec_each(slot, &pool->slots)
+        if (runs_job(slot) && read_job_key(pool, eval, slot, &key))
+            map_insert(&jobs, job_key_hash(key), NULL)->number = NO_ID;
     for (Id id = 0; id < pool->jobs.count; id++) {
-        const Job *job = &pool->jobs.at[id];
-        if (map_number(&jobs, job_key_hash(pool_job_key(pool, id))) != id) {
-            map_free(&jobs);
-            return fail(error, "ad %u repeats the job %d.%d", id + 1, job->cluster, job->proc);
-        }
+        MapEntry *entry = map_find(&jobs, job_key_hash(pool_job_key(pool, id)));
+        if (entry)
+            entry->number = id;
     }
+    return jobs;
+}
+
+bool pool_link_claims(Pool *pool, Error *error)
+{
+    if (!check_jobs_differ(pool, error))
+        return false;
     Eval eval = pool_eval(pool);
+    Map jobs = index_named_jobs(pool, &eval);
     size_t stand_ins = 0;
     for (Id id = 0; id < pool->slots.count; id++) {
         const Slot *slot = &pool->slots.at[id];
-        if (slot_is_claimed(slot) && slot->kind != SLOT_PARTITIONABLE &&
-            slot->activity != ACTIVITY_IDLE)
+        if (runs_job(slot))
             link_slot(pool, &eval, id, find_job(pool, &eval, &jobs, slot, &stand_ins));
         arena_clear(&eval.scratch);
     }

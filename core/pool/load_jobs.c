@@ -145,6 +145,7 @@ bool pool_load_jobs(Pool *pool, const Ads *ads, Error *error)
     Eval eval = pool_eval(pool);
     Id schedd = 0;
     bool ok = true;
+    vec_reserve(&pool->jobs, ads->count);
     for (size_t i = 0; ok && i < ads->count; i++) {
         schedd = schedd_of(pool, &eval, ads->at[i], schedd);
         ok = load_job(pool, &eval, ads->at[i], schedd, error);

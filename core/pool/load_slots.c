@@ -253,6 +253,7 @@ bool pool_load_slots(Pool *pool, const Ads *ads, Error *error)
         }
     }
     vec_sort(&entries, compare_entries);
+    vec_reserve(&pool->slots, entries.count);
     for (size_t first = 0, end = 0; ok && first < entries.count; first = end) {
         while (end < entries.count && entries.at[end].machine == entries.at[first].machine)
             end++;

@@ -44,22 +44,16 @@ Overlay overlay_on(const Record *base)
     return (Overlay){.record = {overlay_find}, .base = base};
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcasecmp(name_text(((const Attribute *)a)->name),
-                      name_text(((const Attribute *)b)->name));
-}
-
 void record_attributes(const Record *record, const Ad *const *ads, size_t ad_count, Arena *scratch,
                        Attributes *attributes)
 {
     Attributes possible = {0};
     for (size_t i = 0; i < ad_count; i++)
         if (ads[i])
-            ad_attributes(ads[i], &possible);
+            ad_unsorted_attributes(ads[i], &possible);
     for (Name name = NAME_NONE + 1; name < KNOWN_NAME_COUNT; name++)
         vec_push(&possible, (Attribute){.name = name});
-    vec_sort(&possible, compare_names);
+    vec_sort(&possible, attribute_spelling_order);
     Name last = NAME_NONE;
     vec_each(attribute, &possible) {
         if (attribute->name != last &&

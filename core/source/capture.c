@@ -5,6 +5,7 @@
 #include "core/base/hash.h"
 #include "core/classad/lexer.h"
 #include "core/classad/value_json.h"
+#include "core/source/ad_writer.h"
 #include "core/source/aliases.h"
 #include "core/source/history.h"
 #include "core/source/live.h"
@@ -62,16 +63,20 @@ static bool leaves_out(Capture *capture, Name name)
 }
 
 // A name or a line break that only JSON or new-style ads can hold has no place in the long form.
-static void write_attribute(Capture *capture, const Attribute *attribute, Text *value, FILE *out)
+static void make_line(void *context, const Attribute *attribute, Text *line)
 {
+    Capture *capture = context;
     const char *name = name_text(attribute->name);
-    text_truncate(value, 0);
-    value_unparse(attribute->value, value);
-    if (name[name_length(name)] || strchr(text_string(value), '\n')) {
-        ids_add_once(&capture->left_out, attribute->name);
+    if (leaves_out(capture, attribute->name))
         return;
-    }
-    fprintf(out, "%s = %s\n", name, aliases_apply(capture->aliases, text_string(value), IN_AD));
+    Text value = {0};
+    value_unparse(attribute->value, &value);
+    if (name[name_length(name)] || strchr(text_string(&value), '\n'))
+        ids_add_once(&capture->left_out, attribute->name);
+    else
+        text_format(line, "%s = %s\n", name,
+                    aliases_apply(capture->aliases, text_string(&value), IN_AD));
+    text_free(&value);
 }
 
 typedef struct {
@@ -82,18 +87,7 @@ typedef struct {
 static void write_ads(const void *context, FILE *out)
 {
     const AdFile *file = context;
-    Attributes attributes = {0};
-    Text value = {0};
-    vec_each(ad, file->ads) {
-        attributes.count = 0;
-        ad_attributes(*ad, &attributes);
-        vec_each(attribute, &attributes)
-            if (!leaves_out(file->capture, attribute->name))
-                write_attribute(file->capture, attribute, &value, out);
-        putc('\n', out);
-    }
-    text_free(&value);
-    vec_free(&attributes);
+    ads_write(file->ads, make_line, file->capture, out);
 }
 
 static const char *renamed(Capture *capture, const char *text, Context context)

@@ -39,9 +39,11 @@ static void run(Desk *desk, const char *line)
 // A preview makes a live pool read whole ads for a while; this cuts that short.
 static void look_around(Desk *desk, long round)
 {
-    static const char *const views[] = {"pool", "slots --where 'Cpus > 0'", "jobs --sort -age",
-                                        "groups", "users", "limits", "policy"};
-    static const char *const previews[] = {"set PRIORITY_HALFLIFE = 3600", "plan", "step", "discard"};
+    static const char *const views[] = {
+        "pool",  "slots --where 'Cpus > 0'", "jobs --sort -age", "groups", "users", "limits",
+        "policy"};
+    static const char *const previews[] = {"set PRIORITY_HALFLIFE = 3600", "plan", "step",
+                                           "discard"};
     news_free(news_of_session(desk->session));
     for (size_t i = 0; round % ROUNDS_BETWEEN_PREVIEWS == 0 && i < COUNT_OF(previews); i++)
         run(desk, previews[i]);
