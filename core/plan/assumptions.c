@@ -115,8 +115,9 @@ static void say_of_unread_configs(Plan *plan, const Pool *pool)
             say(plan, "The config of %s was not read: %s.", first_guessed[daemon],
                 consequences[daemon]);
         else if (guessed[daemon])
-            say(plan, "The config of %s and %zu more %ss was not read: %s.", first_guessed[daemon],
-                guessed[daemon] - 1, daemon_name(daemon), consequences[daemon]);
+            say(plan, "The config of %s and %zu more %s%s was not read: %s.", first_guessed[daemon],
+                guessed[daemon] - 1, daemon_name(daemon), guessed[daemon] > 2 ? "s" : "",
+                consequences[daemon]);
     }
 }
 

@@ -103,23 +103,22 @@ static const char *state(const RunTimes *times, const Past *past, const char *gr
     vec_each(job, &past->jobs)
         stated += ad_find(job->ad, NAME_RunTime) != NULL;
     bool all_stated = stated && stated == past->jobs.count;
+    if (stated && !all_stated)
+        text_format(&sentence, "%zu of %zu jobs have their own RunTime. ", stated,
+                    past->jobs.count);
+    text_add(&sentence, stated && !all_stated ? "Other run times " : "Run times ");
     if (all_stated)
-        text_add(&sentence, "Run times are the jobs' own RunTime.");
+        text_add(&sentence, "are the jobs' own RunTime.");
     else if (all)
-        text_format(
-            &sentence,
-            "Run times are drawn from the %zu finished jobs of the history (median %s): "
-            "those of the same cluster, submitter or group, where %d or more have finished.",
-            all->ended, span_in_words(median_of(all), arena), FEWEST_ENDED);
+        text_format(&sentence,
+                    "are drawn from the %zu finished jobs of the history (median %s): those of the "
+                    "same cluster, submitter or group, where %d or more have finished.",
+                    all->ended, span_in_words(median_of(all), arena), FEWEST_ENDED);
     else
         text_format(&sentence,
-                    "Run times have a median of %s (%s); four in five last from a third of that to "
-                    "three times it.",
+                    "have a median of %s (%s); four in five last from a third of that to three "
+                    "times it.",
                     span_in_words(times->median, arena), grounds);
-    if (stated && !all_stated)
-        text_format(&sentence,
-                    " That is for jobs with no RunTime of their own; %zu of %zu have one.", stated,
-                    past->jobs.count);
     text_add(&sentence, " An evicted job starts over.");
     return text_finish(&sentence, arena);
 }

@@ -30,14 +30,13 @@ static uint32_t bucket_of(Tally *tally, const char *machine, Value value)
     return id;
 }
 
-static Value value_to_count_by(const Guard *guard, Eval *eval, const Record *job,
+static Value value_to_count_by(const Tally *tally, Eval *eval, const Record *job,
                                const Record *slot)
 {
-    if (!guard->by)
+    if (!tally->guard->by)
         return value_undefined();
-    Value value = eval_attribute(eval, name_of(guard->by), job, slot);
-    return value.type != VALUE_UNDEFINED ? value
-                                         : eval_attribute(eval, name_of(guard->by), slot, job);
+    Value value = eval_attribute(eval, tally->by, job, slot);
+    return value.type != VALUE_UNDEFINED ? value : eval_attribute(eval, tally->by, slot, job);
 }
 
 const Bucket *tally_enter(Tally *tally, const Pool *pool, Eval *eval, Id id)
@@ -50,7 +49,7 @@ const Bucket *tally_enter(Tally *tally, const Pool *pool, Eval *eval, Id id)
         return NULL;
     Member member = {
         bucket_of(tally, guard->per_machine ? pool->machines.at[slot.slot->machine].name : NULL,
-                  value_to_count_by(guard, eval, &job.record, &slot.record)),
+                  value_to_count_by(tally, eval, &job.record, &slot.record)),
         guard->group ? slot.slot->amounts.of[RESOURCE_CPUS] : 1};
     map_insert(&tally->member_ids, job_key_hash(pool_job_key(pool, slot.slot->claim.job)), NULL)
         ->number = tally->members.count;
@@ -73,8 +72,13 @@ bool tally_leave(Tally *tally, JobKey job)
 void tally_recount(Tally *tally, const Pool *pool, Eval *eval)
 {
     const Guard *guard = tally->guard;
+    double cores = pool_cores(pool);
+    // A share reads nothing that changes while a job runs, so it only sheds those that have left.
+    if (guard->group && cores == tally->pool_cores && tally->members.count <= 2 * pool->slots.count)
+        return;
     tally_free(tally);
-    tally->pool_cores = pool_cores(pool);
+    tally->pool_cores = cores;
+    tally->by = guard->by ? name_of(guard->by) : 0;
     tally->limit = guard->group ? guard->bound / 100 * tally->pool_cores : guard->bound;
     for (Id id = 0; id < pool->slots.count; id++)
         if (pool->slots.at[id].kind != SLOT_GONE && pool->slots.at[id].activation.active)

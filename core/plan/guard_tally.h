@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const Guard *guard;
     double limit, pool_cores;
+    Name by;
     Vec(Bucket) buckets;
     Vec(Member) members;
     Map bucket_ids, member_ids;
@@ -30,7 +31,7 @@ bool guard_covers(const Guard *guard, Eval *eval, const Record *job, const char 
                   const Record *slot);
 bool guard_covers_submitter(const Guard *guard, const char *submitter);
 
-// Starts over from the jobs that are running.
+// Brings it up to date with the jobs that are running. It must have heard each start and departure.
 void tally_recount(Tally *tally, const Pool *pool, Eval *eval);
 // Counts the job that runs on the slot. Returns its bucket; NULL if the guard is not about it.
 const Bucket *tally_enter(Tally *tally, const Pool *pool, Eval *eval, Id id);
