@@ -88,6 +88,14 @@ typedef struct {
     bool as_read; // the slot's ad describes this very job
 } Activation;
 
+// Daemons go on counting a slot at the weight that it had when they first counted it.
+typedef struct {
+    bool by_accountant;
+    Id account;       // that the accountant charges; a match makes it the new submitter
+    double weight;    // at which it does so
+    double at_schedd; // the claim's weight there
+} Booking;
+
 typedef struct {
     const Ad *ad;         // as read; a dynamic slot that the simulation made has its parent's
     const char *top_name; // its name, or its parent's: "slot1@node1.example.org"
@@ -104,6 +112,7 @@ typedef struct {
     Claim claim;
     Claim waiting; // a preempting claim, until the job has left
     Activation activation;
+    Booking booking;
 } Slot;
 
 // HTCondor's own numbers.

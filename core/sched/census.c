@@ -96,10 +96,18 @@ void census_free(Census *census)
 void engine_assume_previous_cycle(Pool *pool)
 {
     const NegotiatorPolicy *policy = pool->policy->negotiator;
-    Census census = census_take(pool);
-    pool->groups.count = 0;
-    for (Id id = 0; policy->group_count > 1 && id < policy->group_count; id++)
-        vec_push(&pool->groups,
-                 (GroupMemory){policy->groups[id].name, census.groups.at[id].quota, 0});
-    census_free(&census);
+    Eval eval = pool_eval(pool);
+    for (Id id = 0; id < pool->slots.count; id++)
+        pool->slots.at[id].booking.at_schedd = claim_weight(pool, &eval, id);
+    Ledger ledger;
+    ledger_open(&ledger, pool, &eval);
+    ledger_book(&ledger, pool);
+    if (!pool->groups.count && policy->group_count > 1) {
+        quotas_assign(&ledger);
+        for (Id id = 0; id < policy->group_count; id++)
+            vec_push(&pool->groups,
+                     (GroupMemory){policy->groups[id].name, ledger.census.groups.at[id].quota, 0});
+    }
+    ledger_close(&ledger);
+    eval_free(&eval);
 }

@@ -2,6 +2,7 @@
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
 #include "core/sched/consumption.h"
+#include "core/sched/ledger.h"
 #include "core/sched/schedd.h"
 #include "core/sched/startd.h"
 
@@ -58,6 +59,7 @@ static bool grant(Engine *engine, Id id, const Claim *claim)
     slot->claim = *claim;
     slot->activation = (Activation){0};
     startd_enter(engine, id, STATE_CLAIMED, ACTIVITY_IDLE);
+    slot->booking.at_schedd = claim_weight(engine->pool, &engine->eval, id);
     if (!value_is_true(startd_evaluate(engine, id, NAME_IsOwner))) {
         vec_push(&engine->claimed, id);
         return true;

@@ -4,6 +4,8 @@
 
 // Following a longer chain of attributes costs more than evaluating it.
 enum { MOST_NAMES = 400 };
+// With these, any two offers may differ.
+enum { OPAQUE = EXPR_READS_ANY | EXPR_IS_RANDOM };
 
 // The search for all that an expression reads.
 typedef struct {
@@ -126,13 +128,16 @@ static Search search_from(Classes *classes, const Expr *expr, Side side, const R
     return search;
 }
 
-Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job)
+static Search search_fully(Classes *classes, const Expr *expr, Side side, const Record *job)
 {
     Search search = search_from(classes, expr, side, job, false);
-    if (search.flags & EXPR_SHIFTS_SCOPE)
-        search = search_from(classes, expr, side, job, true);
-    bool opaque = search.flags & (EXPR_READS_ANY | EXPR_IS_RANDOM);
-    return (Dependence){search.signature, opaque || search.flags & EXPR_READS_USAGE, opaque};
+    return search.flags & EXPR_SHIFTS_SCOPE ? search_from(classes, expr, side, job, true) : search;
+}
+
+Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job)
+{
+    Search search = search_fully(classes, expr, side, job);
+    return (Dependence){search.signature, search.flags & (OPAQUE | EXPR_READS_USAGE)};
 }
 
 static const Partition *partition_by(Classes *classes, Name name)
@@ -156,20 +161,20 @@ static Partition combine(Classes *classes, const Ids *names)
     return partition;
 }
 
-const Partition *classes_partition(Classes *classes, Dependence dependence)
+const Partition *classes_partition(Classes *classes, const Expr *expr, Side side, const Record *job)
 {
+    bool opaque = search_fully(classes, expr, side, job).flags & OPAQUE;
     const Ids *names = &classes->slot_names;
-    if (names->count == 1 && !dependence.opaque)
+    if (names->count == 1 && !opaque)
         return partition_by(classes, names->at[0]);
-    uint64_t key = dependence.opaque;
-    for (size_t i = 0; !dependence.opaque && i < names->count; i++)
+    uint64_t key = opaque;
+    for (size_t i = 0; !opaque && i < names->count; i++)
         key += hash_mix(0, names->at[i]);
     MapEntry *entry = map_insert(&classes->partitions, key, NULL);
     if (!entry->pointer)
-        entry->pointer =
-            (void *)keep(classes, Partition,
-                         dependence.opaque ? partition_singly(classes->offers, &classes->arena)
-                                           : combine(classes, names));
+        entry->pointer = (void *)keep(classes, Partition,
+                                      opaque ? partition_singly(classes->offers, &classes->arena)
+                                             : combine(classes, names));
     return entry->pointer;
 }
 

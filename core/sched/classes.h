@@ -12,7 +12,6 @@ typedef enum { SIDE_SLOT, SIDE_JOB } Side;
 typedef struct {
     uint64_t signature; // the same for requests that the expression cannot tell apart
     bool fleeting;      // it may change with any match, so its values are not to be kept
-    bool opaque;        // it may read anything
 } Dependence;
 
 // What is known of one attribute. Each part is worked out when it is first needed.
@@ -45,8 +44,9 @@ typedef struct {
 
 ClassRecord class_record(const Classes *classes, Id offer);
 Dependence classes_dependence(Classes *classes, const Expr *expr, Side side, const Record *job);
-// The classes for the dependence that was found last.
-const Partition *classes_partition(Classes *classes, Dependence dependence);
+// Offers of one class give the expression the same value.
+const Partition *classes_partition(Classes *classes, const Expr *expr, Side side,
+                                   const Record *job);
 const Column *classes_column(Classes *classes, Name name);
 // NULL unless the attribute is all numbers.
 const Ladder *classes_ladder(Classes *classes, Name name);

@@ -40,5 +40,6 @@ void engine_remove_cluster(Engine *engine, Id schedd, int32_t cluster);
 
 // Appends an EVENT_RETIRE for each job that is waiting to be evicted.
 void engine_pending(Engine *engine, Events *events);
-// Gives the negotiator the memory of a previous cycle under the policy in force.
+// Gives the daemons of a pool that was just loaded the memory of a previous cycle under the policy
+// in force, where the ads did not tell it.
 void engine_assume_previous_cycle(Pool *pool);

@@ -2,6 +2,7 @@
 // looking at each.
 #pragma once
 
+#include "core/classad/comparison.h"
 #include "core/sched/column.h"
 
 typedef struct Ladder Ladder;

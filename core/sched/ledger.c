@@ -39,9 +39,8 @@ static bool own_weight(Eval *eval, const Record *slot, double *weight)
     return value_to_number(eval_attribute(eval, NAME_SlotWeight, slot, NULL), weight);
 }
 
-double ledger_weigh(const Ledger *ledger, Eval *eval, const Record *slot)
+double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slot)
 {
-    const NegotiatorPolicy *policy = ledger->policy;
     double weight = 1;
     if (!policy->use_slot_weights)
         return 1;
@@ -61,7 +60,7 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id)
     SlotRecord record = slot_record(ledger->pool, id, eval);
     const Slot *slot = record.slot;
     SlotEntry *entry = &ledger->slots[id];
-    entry->weight = ledger_weigh(ledger, eval, &record.record);
+    entry->weight = slot_weight(policy, eval, &record.record);
     entry->visible = passes(eval, policy->slot_constraint, &record.record);
     if (!entry->visible)
         return;
@@ -74,8 +73,10 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id)
     }
     entry->charged = slot_is_claimed(slot) &&
                      !(policy->discount_suspended && slot->activity == ACTIVITY_SUSPENDED);
+    bool booked = slot->booking.by_accountant && slot->booking.account == slot->claim.account;
+    entry->charge = booked ? slot->booking.weight : entry->weight;
     if (entry->charged)
-        ledger_charge(ledger, slot->claim.account, entry->weight);
+        ledger_charge(ledger, slot->claim.account, entry->charge);
     ledger_use_limits(ledger, slot->claim.limits);
     ledger_use_limits(ledger, slot->waiting.limits);
 }
@@ -103,16 +104,21 @@ static double idle_weight(const Pool *pool, Eval *eval, Id id)
     return trunc(value_number_or(eval_expr(eval, schedd->slot_weight, &slot.record, NULL), cpus));
 }
 
-static double running_weight(const Ledger *ledger, Eval *eval, const Job *job)
+double claim_weight(const Pool *pool, Eval *eval, Id id)
 {
-    const NegotiatorPolicy *policy = ledger->policy;
-    SlotRecord slot = slot_record(ledger->pool, job->slot, eval);
-    if (!ledger->pool->policy->schedds.at[job->schedd]->use_slot_weight)
-        return slot.slot->amounts.of[RESOURCE_CPUS];
-    double weight = ledger->slots[job->slot].weight;
-    if (!policy->use_slot_weights || policy->force_slot_weight)
-        weight = own_weight(eval, &slot.record, &weight) ? weight : 1;
-    return weight;
+    const NegotiatorPolicy *policy = pool->policy->negotiator;
+    SlotRecord slot = slot_record(pool, id, eval);
+    double weight;
+    if (own_weight(eval, &slot.record, &weight))
+        return weight;
+    return policy->force_slot_weight ? 1 : slot_weight(policy, eval, &slot.record);
+}
+
+static double running_weight(const Pool *pool, const Job *job)
+{
+    const Slot *slot = &pool->slots.at[job->slot];
+    return pool->policy->schedds.at[job->schedd]->use_slot_weight ? slot->booking.at_schedd
+                                                                  : slot->amounts.of[RESOURCE_CPUS];
 }
 
 static Submitter *submitter_of(Ledger *ledger, Map *ids, const Job *job)
@@ -141,7 +147,7 @@ static void enter_jobs(Ledger *ledger, Eval *eval)
             submitter->idle_weight += idle_weight(ledger->pool, eval, id);
         } else {
             submitter->running++;
-            submitter->running_weight += running_weight(ledger, eval, job);
+            submitter->running_weight += running_weight(ledger->pool, job);
         }
     }
     map_free(&ids);
@@ -224,6 +230,16 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)
             enter_slot(ledger, eval, id);
     enter_jobs(ledger, eval);
     enter_submitters(ledger, eval);
+}
+
+void ledger_book(const Ledger *ledger, Pool *pool)
+{
+    for (Id id = 0; id < pool->slots.count; id++) {
+        Slot *slot = &pool->slots.at[id];
+        slot->booking.by_accountant = ledger->slots[id].charged;
+        slot->booking.account = slot->claim.account;
+        slot->booking.weight = ledger->slots[id].charge;
+    }
 }
 
 void ledger_close(Ledger *ledger)

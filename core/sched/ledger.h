@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     double weight; // as the negotiator counts it
+    double charge; // to its claim's account, which may be an older weight
     bool visible;  // it passes NEGOTIATOR_SLOT_CONSTRAINT
     bool charged;  // it counts in its claim's account
 } SlotEntry;
@@ -35,8 +36,12 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval);
 void ledger_close(Ledger *ledger);
 // Adds to the use of an account and its group. The weight may be negative.
 void ledger_charge(Ledger *ledger, Id account_id, double weight);
+// Has the accountant remember what it charges for each slot, as at the start of a cycle.
+void ledger_book(const Ledger *ledger, Pool *pool);
+// What a schedd counts a claim on the slot at, if it is made now.
+double claim_weight(const Pool *pool, Eval *eval, Id slot_id);
 // What a slot, or a changed view of it, weighs.
-double ledger_weigh(const Ledger *ledger, Eval *eval, const Record *slot);
+double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slot);
 
 typedef struct {
     Id limit; // in Census.limits

@@ -1,5 +1,4 @@
-// Evaluates expressions for one request against sets of offers. Each clause is evaluated once for
-// each distinct input in a cycle, and the results are combined as bitsets.
+// Sets one request at a time against a cycle's offers, and keeps what it learns for the others.
 #pragma once
 
 #include "core/sched/slot_clauses.h"
@@ -19,30 +18,20 @@ typedef struct {
     size_t kept_bytes;
 } Matcher;
 
-// An expression's values for the present request.
-typedef struct {
-    const Expr *expr;
-    Side side;
-    double fallback; // where it is not a number
-    const Partition *partition;
-    double *by_class; // NaN until it is known
-} Numbers;
-
 void matcher_init(Matcher *matcher, Offers *offers);
 void matcher_free(Matcher *matcher);
-// Turns to a request. Numbers from before are no longer valid.
+// Turns to a request.
 void matcher_begin(Matcher *matcher, const Record *job);
 
-// These drop from `set` the offers for which something is not true.
-void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set);
-void matcher_keep_by_slot_clause(Matcher *matcher, const SlotClause *clause, uint64_t *set);
-// For offers with no consumption policy.
+// These drop from `set`, whose offers have no consumption policy, those that fail one side's
+// Requirements.
 void matcher_keep_wanted_by_job(Matcher *matcher, uint64_t *set);
 void matcher_keep_wanting_job(Matcher *matcher, uint64_t *set);
 const SlotClauses *matcher_slot_clauses(Matcher *matcher);
 
-// `expr` may be NULL.
-Numbers matcher_numbers(Matcher *matcher, const Expr *expr, Side side, double fallback);
-double matcher_number(Matcher *matcher, const Numbers *numbers, Id offer);
 // With no classes and nothing kept.
 Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer);
+// Of an offer that is not altered, and for all of its class.
+Value matcher_evaluate_class(Matcher *matcher, const Expr *expr, Side side, Id offer);
+// Zeroed. If it is `fleeting` it lasts for this request, and else as long as the matcher's maps.
+void *matcher_allocate(Matcher *matcher, bool fleeting, size_t count, size_t size);

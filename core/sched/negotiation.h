@@ -3,9 +3,9 @@
 // (shortlist.c).
 #pragma once
 
-#include "core/sched/matcher.h"
 #include "core/sched/quota.h"
 #include "core/sched/ranking.h"
+#include "core/sched/truths.h"
 
 typedef Vec(Submitter *) Submitters;
 

@@ -198,6 +198,7 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     negotiation->view.slots.at =
         count ? memcpy(engine->seen_slots, engine->pool->slots.at, count * sizeof(Slot)) : NULL;
     ledger_open(ledger, &negotiation->view, eval);
+    ledger_book(ledger, engine->pool);
     eval->usage_of = usage_of;
     eval->accountant = ledger;
     negotiation->quotas = quotas_assign(ledger);

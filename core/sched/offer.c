@@ -272,8 +272,12 @@ void offer_restore(Offers *offers, Id id)
 void offer_charge(Offers *offers, Id id, Id account)
 {
     Offer *offer = &offers->all.at[id];
+    if (offer->charged == account)
+        return;
     if (offer->charged != NO_ID)
-        ledger_charge(offers->ledger, offer->charged, -offers->ledger->slots[offer->slot].weight);
+        ledger_charge(offers->ledger, offer->charged, -offers->ledger->slots[offer->slot].charge);
     ledger_charge(offers->ledger, account, offer->weight);
     offer->charged = account;
+    Booking *booking = &engine_slot(offers->engine, offer->slot)->booking;
+    *booking = (Booking){true, account, offer->weight, booking->at_schedd};
 }

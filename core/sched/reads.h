@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/classad/ad.h"
-#include "core/classad/comparison.h"
 
 typedef struct {
     const Reference *references;

@@ -3,6 +3,7 @@
 
 #include "core/base/bitset.h"
 #include "core/sched/negotiation.h"
+#include "core/sched/numbers.h"
 
 typedef struct {
     Numbers pre_job, job, post_job, preemption;

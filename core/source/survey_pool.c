@@ -174,8 +174,7 @@ static void load_history(Loader *loader)
     vec_each(gap, &loader->survey->gaps)
         pool_add_gap(pool, "%s", *gap);
     check_withheld(loader);
-    if (!pool->groups.count)
-        engine_assume_previous_cycle(pool);
+    engine_assume_previous_cycle(pool);
 }
 
 static bool blame(Loader *loader, AdKind kind)

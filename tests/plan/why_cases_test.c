@@ -195,10 +195,10 @@ static void check_remedy(Trial *trial, Id id)
     why_free(why);
 }
 
-static bool is_excused(Trial *trial, const char *list, const char *what)
+static bool is_excused(Trial *trial)
 {
-    return strstr(file_read_text(&trial->arena, list, NULL),
-                  arena_format(&trial->arena, "\n%s %s\n", path_base(trial->folder), what)) != NULL;
+    return strstr(file_read_text(&trial->arena, "tests/cases/excused.txt", NULL),
+                  arena_format(&trial->arena, "\n%s snapshot\n", path_base(trial->folder))) != NULL;
 }
 
 // Not if jobs finished while it was recorded, or if the plan is known to differ by a tie.
@@ -207,7 +207,7 @@ static bool is_comparable(Trial *trial)
     json_t *outcome = case_outcome(trial->folder);
     bool has_cycles = json_object_get(outcome, "cycles") && !json_object_get(outcome, "advance");
     json_decref(outcome);
-    return has_cycles && !is_excused(trial, "tests/cases/excused.txt", "snapshot");
+    return has_cycles && !is_excused(trial);
 }
 
 static void check_case(const char *folder)
@@ -220,8 +220,7 @@ static void check_case(const char *folder)
     ask_all(&trial);
     if (is_comparable(&trial)) {
         check_starts(&trial);
-        if (!is_excused(&trial, "tests/plan/why_excused.txt", "log"))
-            check_log(&trial);
+        check_log(&trial);
     }
     Ids clusters = {0};
     for (Id id = 0; id < pool->jobs.count; id++) {
