@@ -11,15 +11,15 @@
 
 enum { USUAL_SEEDS = 60 };
 
-typedef void Property(Session *session, uint64_t seed);
+typedef void Invariant(Session *session, uint64_t seed);
 
-static void check_on_random_pools(Property *property)
+static void check_on_random_pools(Invariant *invariant)
 {
     const char *asked = getenv("EYRIE_SEEDS");
     for (uint64_t seed = 1; seed <= (asked ? strtoull(asked, NULL, 10) : USUAL_SEEDS); seed++) {
         Folder folder = folder_create();
         Session *session = random_pool_open(&folder, seed);
-        property(session, seed);
+        invariant(session, seed);
         session_close(session);
         folder_remove(&folder);
     }
