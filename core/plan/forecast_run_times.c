@@ -34,19 +34,20 @@ static const Lifetimes *known_kind(const RunTimes *times, Kind kind, const PastJ
     return lifetimes && lifetimes->ended >= FEWEST_ENDED ? lifetimes : NULL;
 }
 
-// A running job tells nothing where its schedd has no history, since no end would have shown.
-static void learn_lifetime(RunTimes *times, const Past *past, const PastJob *job)
+// A running job tells only of the time in which its end would have shown: not before its schedd's
+// history began, nor after that was read, if the pool has been moved on since.
+static void learn_lifetime(RunTimes *times, const Past *past, const PastJob *job, int64_t read_at)
 {
     int64_t begins = past->history_begins[job->schedd];
-    double watched = (double)((job->left ? job->left : times->start) - begins + 1);
-    if (!(job->ran > 0) || !begins || watched <= 0)
+    double watched = (double)((job->left ? job->left : read_at) - begins + 1);
+    double ran = job->ran - (double)(job->left ? 0 : times->start - read_at);
+    if (!(ran > 0) || !begins || watched <= 0)
         return;
     for (Kind kind = job->cluster < 0 ? KIND_SUBMITTER : KIND_CLUSTER; kind < KIND_COUNT; kind++) {
         Id id = map_number(&times->kind_ids, kind_key(kind, job));
         if (id == times->kinds.count)
             vec_push(&times->kinds, (Lifetimes){0});
-        lifetimes_add(&times->kinds.at[id],
-                      (Lifetime){fmax(0, job->ran - watched), job->ran, job->left});
+        lifetimes_add(&times->kinds.at[id], (Lifetime){fmax(0, ran - watched), ran, job->left});
     }
 }
 
@@ -135,7 +136,7 @@ void run_times_learn(RunTimes *times, const Pool *pool, const Past *past, const 
                               past->finished, evidence->history->count));
     if (!(evidence->median_run_time > 0))
         vec_each(job, &past->jobs)
-            learn_lifetime(times, past, job);
+            learn_lifetime(times, past, job, evidence->observed_until);
     const char *grounds = choose_median(times, past, evidence->median_run_time);
     vec_push(model, state(times, past, grounds, arena));
 }

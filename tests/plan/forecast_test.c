@@ -261,6 +261,19 @@ TEST(a_history_gives_run_times_and_arrivals)
     assert_near(forecast->edited.whole.of[MEASURE_WAITING].high, 0, 0);
 }
 
+// The snapshot's jobs have no RunTime, so none ends while it is moved on.
+TEST(moving_a_pool_on_does_not_lengthen_what_is_learnt)
+{
+    open_case("condo-static");
+    session_discard(bench.session);
+    session_advance(bench.session, 2LL * HOUR, NULL, NULL);
+    Text history = {0};
+    for (int i = 0; i < 5; i++)
+        add_finished(&history, (10LL + i) * MINUTE, MATCHABLE);
+    const Forecast *forecast = run((ForecastRequest){.seconds = MINUTE}, save_history(&history));
+    assert_contains(forecast->model.at[0], "(median 10 minutes)");
+}
+
 static double spread_of_starts(const char *history)
 {
     const Forecast *forecast = run((ForecastRequest){.seconds = 10 * HOUR, .seeds = 19}, history);
@@ -374,6 +387,7 @@ int main(void)
         BENCH_TEST(shares_move_as_jobs_finish),
         BENCH_TEST(thrashing_starvation_and_late_breaches_are_found),
         BENCH_TEST(a_history_gives_run_times_and_arrivals),
+        BENCH_TEST(moving_a_pool_on_does_not_lengthen_what_is_learnt),
         BENCH_TEST(the_range_is_as_wide_as_the_rate_of_arrivals_is_unsure),
         BENCH_TEST(arrivals_keep_their_time_of_day),
         BENCH_TEST(a_history_that_has_just_begun_is_called_so),
