@@ -1,4 +1,5 @@
 // Expressions, and ads in each format.
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "core/classad/eval.h"
@@ -54,6 +55,23 @@ static AdFormat format_of(const char *path)
     return second == '{' || second == '"' ? FORMAT_JSON : FORMAT_BRACKETED;
 }
 
+// As a live pool is read. It must take all that the strict reader takes, and find no bad ad there.
+static void sift(Store *store, const char *path, bool is_sound, Ads *ads)
+{
+    size_t strict_count = ads->count;
+    BadAds bad = {0};
+    Error error = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = ads_read_sifting(store, descriptor, path, ads, &bad, &error);
+    if (is_sound && (!ok || bad.count || ads->count != 2 * strict_count))
+        abort();
+    vec_each(each, &bad)
+        vec_push(ads, each->ad);
+    close(descriptor);
+    error_clear(&error);
+    vec_free(&bad);
+}
+
 static void read_ads(Arena *arena, AdFormat format)
 {
     const char *path = fuzz_path(arena, "ads");
@@ -66,7 +84,7 @@ static void read_ads(Arena *arena, AdFormat format)
     bool ok = ads_read_file(store, path, &ads, &error);
     if (!ok && error.line < 1)
         abort();
-    fuzz_outcome(ok, &error);
+    sift(store, path, fuzz_outcome(ok, &error), &ads);
     vec_each(ad, &ads)
         write_ad(*ad, &text);
     text_free(&text);
