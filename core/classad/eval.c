@@ -155,11 +155,6 @@ Value eval_in_ad(Eval *eval, const Ad *ad, Name name)
     return eval_attribute(eval, name, &record.record, NULL);
 }
 
-Value eval_list_item(Eval *eval, const List *list, size_t index)
-{
-    return index < list->count ? eval_value(eval, list->items[index], NULL, NULL) : value_error();
-}
-
 Value eval_nested(Eval *eval, const Nested *nested, Name name)
 {
     Run run = {.eval = eval, .work = WORK_LIMIT};

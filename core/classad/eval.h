@@ -63,8 +63,6 @@ Value eval_value(Eval *eval, Value value, const Record *my, const Record *target
 // An attribute of an ad that stands alone.
 Value eval_in_ad(Eval *eval, const Ad *ad, Name name);
 
-size_t list_length(const List *list);
-Value eval_list_item(Eval *eval, const List *list, size_t index);
 // An attribute of a nested ad.
 Value eval_nested(Eval *eval, const Nested *nested, Name name);
 void eval_free(Eval *eval);

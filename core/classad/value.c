@@ -9,11 +9,6 @@ Value value_list(Arena *arena, const Value *items, size_t count)
     return (Value){.type = VALUE_LIST, .list = list};
 }
 
-size_t list_length(const List *list)
-{
-    return list->count;
-}
-
 static uint64_t hash_values(const Label *labels, const Value *values, size_t count)
 {
     uint64_t hash = count;

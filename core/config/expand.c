@@ -22,7 +22,7 @@ typedef struct {
     const MacroFunctionRow *function; // NULL for $(NAME)
 } Call;
 
-typedef enum { PASS_ALL, PASS_DOLLAR, PASS_SELF, PASS_DEFINED } PassKind;
+typedef enum { PASS_ALL, PASS_DOLLAR, PASS_SELF } PassKind;
 
 typedef struct {
     PassKind kind;
@@ -112,14 +112,7 @@ static bool call_names(const Call *call, const char *name)
     return name && strncasecmp(call->body, name, length) == 0 && !name[length];
 }
 
-static bool is_defined(Expansion *expansion, const Call *call)
-{
-    const char *raw =
-        expansion_lookup(expansion, arena_span(&expansion->scratch, call->body, name_length(call)));
-    return raw && *raw;
-}
-
-static bool pass_takes(Expansion *expansion, const Pass *pass, const Call *call)
+static bool pass_takes(const Pass *pass, const Call *call)
 {
     const MacroFunctionRow *function = call->function;
     bool is_dollar = !function && strncasecmp(call->body, "DOLLAR)", strlen("DOLLAR)")) == 0;
@@ -128,15 +121,13 @@ static bool pass_takes(Expansion *expansion, const Pass *pass, const Call *call)
     if (pass->kind == PASS_SELF)
         return (!function || function->call == macro_path_parts) &&
                (call_names(call, pass->self) || call_names(call, pass->self_unprefixed));
-    if (pass->kind == PASS_DEFINED)
-        return !function || function->is_path ? is_defined(expansion, call) : function->takes_name;
     return true;
 }
 
 static bool find_call(Expansion *expansion, const Pass *pass, const char *at, Call *call)
 {
     for (; next_call(expansion, at, call); at = call->close)
-        if (pass_takes(expansion, pass, call))
+        if (pass_takes(pass, call))
             return true;
     return false;
 }
@@ -310,10 +301,4 @@ const char *macro_expand_self(const MacroSource *source, const char *name, const
         name[strlen(source->daemon)] == '.')
         pass.self_unprefixed = name + strlen(source->daemon) + 1;
     return expand(source, &pass, raw, arena, error);
-}
-
-const char *macro_expand_defined(const MacroSource *source, const char *raw, Arena *arena,
-                                 Error *error)
-{
-    return expand(source, &(Pass){.kind = PASS_DEFINED}, raw, arena, error);
 }

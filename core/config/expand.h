@@ -23,8 +23,5 @@ const char *macro_expand(const MacroSource *source, const char *raw, Arena *aren
 // What the line "NAME = RAW" stores: references to NAME take its present value, and the rest stay.
 const char *macro_expand_self(const MacroSource *source, const char *name, const char *raw,
                               Arena *arena, Error *error);
-// As a schedd prepares a transform: undefined macros and most functions stay for a later pass.
-const char *macro_expand_defined(const MacroSource *source, const char *raw, Arena *arena,
-                                 Error *error);
 // Whether a macro may be called this: letters, digits, `_`, `.` and `/`.
 bool macro_name_is_valid(const char *name);

@@ -20,7 +20,6 @@ typedef struct {
     const char *name;
     MacroFunction *call;
     bool takes_name; // its argument has the form NAME or NAME:default
-    bool is_path;
 } MacroFunctionRow;
 
 // The function that the word between `$` and `(` names, or NULL.

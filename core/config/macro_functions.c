@@ -250,12 +250,12 @@ static const char *call_random_integer(Expansion *expansion, const char *letters
 }
 
 static const MacroFunctionRow functions[] = {
-    {"BASENAME", macro_path_base, .is_path = true},
+    {"BASENAME", .call = macro_path_base},
     {"CHOICE", .call = call_choice},
-    {"DIRNAME", macro_path_folder, .is_path = true},
+    {"DIRNAME", .call = macro_path_folder},
     {"ENV", call_env, .takes_name = true},
     {"EVAL", .call = call_eval},
-    {"F", macro_path_parts, .is_path = true},
+    {"F", .call = macro_path_parts},
     {"INT", .call = call_int},
     {"RANDOM_CHOICE", .call = call_random_choice},
     {"RANDOM_INTEGER", .call = call_random_integer},

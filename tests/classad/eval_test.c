@@ -113,10 +113,8 @@ TEST(a_daemons_own_functions_need_its_context)
 TEST(results_outlive_their_scope)
 {
     Value list = evaluated("[a = 1; b = {a + 1, [c = a; d = d]}].b");
-    assert_int_equal(list_length(list.list), 2);
-    assert_int_equal(eval_list_item(&eval, list.list, 0).integer, 2);
-    assert_int_equal(eval_list_item(&eval, list.list, 2).type, VALUE_ERROR);
-    const Nested *nested = eval_list_item(&eval, list.list, 1).nested;
+    assert_string_equal(value_source(list, &arena), "{ 2,[ c = 1; d = error ] }");
+    const Nested *nested = evaluated("[a = 1; b = [c = a; d = d]].b").nested;
     assert_int_equal(eval_nested(&eval, nested, name_of("C")).integer, 1);
     assert_int_equal(eval_nested(&eval, nested, name_of("d")).type, VALUE_ERROR);
     assert_int_equal(eval_nested(&eval, nested, NAME_Cpus).type, VALUE_UNDEFINED);

@@ -211,18 +211,6 @@ TEST(random_macros_repeat)
     config_release(config);
 }
 
-TEST(a_later_pass_gets_what_is_not_defined)
-{
-    Config *config = config_of("A = $(B) $(MY.Owner)\nB = 1\n");
-    MacroSource source = config_source(config, DAEMON_SCHEDD);
-    Arena arena = {0};
-    assert_string_equal(
-        macro_expand_defined(&source, "$(A) $INT(B) $(C:2) $(DOLLAR)", &arena, NULL),
-        "1 $(MY.Owner) $INT(B) $(C:2) $(DOLLAR)");
-    arena_free(&arena);
-    config_release(config);
-}
-
 TEST(typed_values_may_be_expressions_or_empty)
 {
     Config *config = config_of("NEGOTIATOR_INTERVAL = 2.5 * 3\nPRIORITY_HALFLIFE =\n"
@@ -312,7 +300,6 @@ int main(void)
         cmocka_unit_test(runaway_expansions_are_refused),
         cmocka_unit_test(formats_are_checked_before_use),
         cmocka_unit_test(random_macros_repeat),
-        cmocka_unit_test(a_later_pass_gets_what_is_not_defined),
         cmocka_unit_test(typed_values_may_be_expressions_or_empty),
         cmocka_unit_test(wrong_values_are_blamed_on_their_lines),
         cmocka_unit_test(names_find_their_most_specific_row),
