@@ -126,6 +126,10 @@ Value eval_on_credit(Eval *eval, Credit *credit, const Expr *expr, const Record 
                      const Record *target)
 {
     WorkMeter *meter = &eval->meter;
+    if (!credit->is_spent && meter->barred.count && map_find(&meter->barred, credit->holder)) {
+        credit->is_spent = true;
+        eval->overruns++;
+    }
     if (credit->is_spent)
         return value_error();
     int64_t before = meter->ordinary_steps;
@@ -138,6 +142,8 @@ Value eval_on_credit(Eval *eval, Credit *credit, const Expr *expr, const Record 
         eval->overruns += -credit->steps > meter_ration(meter);
     }
     credit->is_spent = eval->overruns > overruns;
+    if (credit->is_spent)
+        map_insert(&meter->barred, credit->holder, NULL);
     return value;
 }
 

@@ -49,8 +49,9 @@ Value eval_expr(Eval *eval, const Expr *expr, const Record *my, const Record *ta
 
 // Work for a series of evaluations, such as those of one job on every slot.
 typedef struct {
-    int64_t steps; // left; beyond them it may draw one ration
-    bool is_spent; // or one of the series has overrun; the rest are errors
+    uint64_t holder; // names it; one that has spent its credit gets no other from this Eval
+    int64_t steps;   // left; beyond them it may draw one ration
+    bool is_spent;   // or one of the series has overrun; the rest are errors
 } Credit;
 
 Value eval_on_credit(Eval *eval, Credit *credit, const Expr *expr, const Record *my,

@@ -16,7 +16,7 @@ typedef struct {
     int64_t moment; // that `spent` and `costs` are of
     int64_t spent;  // beyond what is ordinary
     Map costs;      // by an expression's hash
-    Map barred;     // the same; it outlasts the moment
+    Map barred;     // the same, or by a Credit's holder; it outlasts the moment
     int64_t ordinary_steps;
 } WorkMeter;
 

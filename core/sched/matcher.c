@@ -26,15 +26,15 @@ void matcher_free(Matcher *matcher)
     slot_clauses_free(&matcher->slot_clauses);
 }
 
-void matcher_begin(Matcher *matcher, const Record *job)
+void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad)
 {
     matcher->job = job;
     arena_clear(&matcher->fleeting);
     // A request that ran out of work left errors for clauses that others may share.
     if (matcher->kept_bytes > MOST_KEPT_BYTES || matcher->credit.is_spent)
         forget(matcher);
-    matcher->credit = (Credit){.steps = ORDINARY_WORK +
-                                        STEPS_FOR_EACH_OFFER * (int64_t)matcher->offers->all.count};
+    int64_t steps = ORDINARY_WORK + STEPS_FOR_EACH_OFFER * (int64_t)matcher->offers->all.count;
+    matcher->credit = (Credit){(uintptr_t)ad, .steps = steps};
 }
 
 static Value evaluate(Matcher *matcher, const Expr *expr, Side side, const Record *slot)

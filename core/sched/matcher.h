@@ -20,8 +20,8 @@ typedef struct {
 
 void matcher_init(Matcher *matcher, Offers *offers);
 void matcher_free(Matcher *matcher);
-// Turns to a request.
-void matcher_begin(Matcher *matcher, const Record *job);
+// Turns to a request, whose job has that ad.
+void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad);
 
 // These drop from `set`, whose offers have no consumption policy, those that fail one side's
 // Requirements.

@@ -236,7 +236,7 @@ static long serve_one(Negotiation *negotiation, Turn *turn, const Request *reque
     const char *limits = limits_on(&engine->eval, asked.record, NULL);
     asked.limits_vary = !limits && ad_find(job.job->ad, NAME_ConcurrencyLimits);
     negotiation->request = &asked;
-    matcher_begin(&negotiation->matcher, asked.record);
+    matcher_begin(&negotiation->matcher, asked.record, job.job->ad);
 
     const char *reached = ledger_limit_reached(&negotiation->ledger, limits);
     Candidate chosen;

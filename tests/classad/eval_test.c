@@ -180,6 +180,10 @@ TEST(a_series_of_ordinary_evaluations_ends_with_its_credit)
         answers += eval_on_credit(&own, &credit, expr, NULL, NULL).type == VALUE_INTEGER;
     assert_in_range(answers, 20, 200);
     assert_true(credit.is_spent && own.overruns == 1);
+    own.now++;
+    Credit again = {.steps = 100000}, anothers = {.holder = 1, .steps = 100000};
+    assert_int_equal(eval_on_credit(&own, &again, expr, NULL, NULL).type, VALUE_ERROR);
+    assert_int_equal(eval_on_credit(&own, &anothers, expr, NULL, NULL).integer, 1 << 8);
     eval_free(&own);
 }
 

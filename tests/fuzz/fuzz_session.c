@@ -95,9 +95,11 @@ void fuzz_stored(Arena *arena)
     journal_close(&journal);
     if (!strstr(fuzz_text(arena, "journal.jsonl"), "eyrie plan"))
         return;
-    Session *session = session_open(&demo, NULL, NULL);
+    static Session *session; // kept, since opening one takes far longer than a refusal
+    if (!session)
+        session = session_open(&demo, NULL, NULL);
     fuzz_outcome(saved_plan_stage(session, "journal.jsonl", NULL, &error), &error);
-    session_close(session);
+    session_discard(session);
 }
 
 void fuzz_snapshot(Arena *arena)
