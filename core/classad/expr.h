@@ -6,6 +6,8 @@
 #include "core/classad/store.h"
 #include "core/classad/value.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef Vec(const Expr *) Exprs;
 
 // Parses as HTCondor parses config values and `-long` ads. The same text gives the same Expr.

@@ -21,6 +21,15 @@ static bool point_at_token(Parser *parser)
     return false;
 }
 
+// What comes with text that is copied from a web page or a word processor; else NULL.
+static const char *pasted_character(const char *at)
+{
+    if (strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+        return "a no-break space";
+    bool is_quote = strncmp(at, "\xE2\x80", 2) == 0 && at[2] && strchr("\x98\x99\x9C\x9D", at[2]);
+    return is_quote ? "a curly quote" : NULL;
+}
+
 static bool expected(Parser *parser, const char *what)
 {
     enum { LONGEST_QUOTE = 40 };
@@ -30,6 +39,8 @@ static bool expected(Parser *parser, const char *what)
         error_set(parser->error, "%s", lexer->problem);
     else if (lexer->token == TOKEN_END)
         error_set(parser->error, "expected %s, but the expression ends", what);
+    else if (pasted_character(lexer->start))
+        error_set(parser->error, "expected %s, not %s", what, pasted_character(lexer->start));
     else if (lexer->token < ' ' || (lexer->token > '~' && lexer->token < TOKEN_END))
         error_set(parser->error, "expected %s, not the byte 0x%02X", what, (unsigned)lexer->token);
     else if (length > LONGEST_QUOTE)

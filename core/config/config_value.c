@@ -98,8 +98,11 @@ static bool read_scalar(const Config *config, Daemon daemon, const char *name, C
         macro = default_find(macro_key(DAEMON_NONE, name), true);
         ok = expand_macro(config, daemon, macro, &arena, &text, error);
     }
-    if (text && !convert(name, text, value, error))
+    if (text && !convert(name, text, value, error)) {
+        if (strstr(text, NO_BREAK_SPACE))
+            error_set(error, "the value has a no-break space");
         ok = blame(macro, error);
+    }
     arena_free(&arena);
     return ok;
 }

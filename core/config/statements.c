@@ -263,7 +263,8 @@ static bool read_assignment(StatementReader *reader, const Parts *parts)
         value = *name == '+' ? value : "";
         name = arena_format(&reader->arena, "MY.%s", name + 1);
     } else if (!macro_name_is_valid(name)) {
-        return fail(reader->error, "'%s' is not a valid name", name);
+        return fail(reader->error, "'%s' is not a valid name%s", name,
+                    strstr(name, NO_BREAK_SPACE) ? ": it has a no-break space" : "");
     }
     if (*parts->qualifier)
         omit(reader, "HTCondor ignores '%s' here, and sets %s", parts->qualifier, name);

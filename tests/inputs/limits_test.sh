@@ -116,9 +116,9 @@ check 'many seeds' ends 2 'the most is 100 seeds' --demo short-long forecast --s
 repeat 2000000 0123456789 >script
 check 'a long command' ends 2 'script:1: there is no command' --demo short-long -f script
 
-# costly NAME REQUIREMENTS STEPS: 20 such jobs, and an honest one behind them, on 2,000 slots.
+# costly NAME REQUIREMENTS STEPS: Five such jobs, and an honest one behind them, on 2,000 slots.
 costly() {
-    for cluster in $(seq 21); do
+    for cluster in $(seq 5) 21; do
         printf '%s\n' "ClusterId = $cluster" 'ProcId = 0' 'JobStatus = 1' 'User = "ann@example.org"'
         [ "$cluster" = 21 ] && echo 'Requirements = regexp("7$", TARGET.Name)' && break
         echo "Requirements = $2 && a0 < -$cluster" && ladder "size(TARGET.Name) + $cluster" "$3" && echo

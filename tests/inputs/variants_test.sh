@@ -62,6 +62,10 @@ check 'a mark is part of an item' says 'part of the first item' --demo condo sub
 printf 'if true\n  A = 1\n  endif' >"$scratch/a.conf"
 check 'an indented last line needs its newline' says 'a.conf:3: HTCondor refuses an indented last line' \
     --demo condo -c "stage $scratch/a.conf" -c plan
+for line in 'NEGOTIATOR_INTERVAL =\302\24060' 'START\302\240= true' 'START = 1 <\302\2402' 'START = Owner == “ann”'; do
+    printf "$line\n" >"$scratch/a.conf"
+    check "pasted text: $line" says 'a.conf:1: .*(no-break space|curly quote)' --demo condo stage "$scratch/a.conf"
+done
 
 snapshot=$cases/condo-backfill/snapshot
 result --snapshot "$snapshot" >"$scratch/clean"
