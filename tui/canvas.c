@@ -95,8 +95,7 @@ void canvas_paint(int y, const Line *line, Role ground)
             return;
     }
     use_style(style_of((Span){.role = ROLE_TEXT}, ground));
-    for (; x < COLS; x++)
-        addch(' ');
+    hline(' ', COLS - x);
 }
 
 void canvas_erase(void)

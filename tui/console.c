@@ -5,6 +5,7 @@
 #include "tui/complete.h"
 #include "tui/keys.h"
 #include "tui/preferences.h"
+#include "tui/presses.h"
 #include "tui/prompt.h"
 #include "tui/state.h"
 #include "tui/terminal.h"
@@ -90,7 +91,7 @@ static void click_table(Console *console, Region region, int x, int y)
         const char *column =
             table == frame->page->table ? grid_column_at(&region.grid, x - 1) : NULL;
         if (column)
-            keys_sort_by(console, column);
+            console_sort_by(console, column);
     } else if (table == frame_table(frame) &&
                region.top + (size_t)line == frame_cursor(frame)->row) {
         keys_press(console, PRESS_ENTER);

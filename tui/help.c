@@ -39,7 +39,7 @@ static void add_keys(Page *page, const char *heading, const char *view)
     const Binding *bindings = key_table(&count);
     uint32_t parent = 0;
     for (const Binding *binding = bindings; binding < bindings + count; binding++) {
-        bool here = binding->view && view ? !strcmp(binding->view, view) : binding->view == view;
+        bool here = string_same(binding->view, view);
         if (here && binding->label && !parent)
             parent = add_topic(page, (Topic){.name = heading}, 0);
         if (here && binding->label)

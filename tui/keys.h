@@ -20,5 +20,3 @@ const Binding *key_table(size_t *count);
 void keys_press(Console *console, int key);
 // Appends the hints that apply to the view and its selected row, as far as they fit.
 void keys_hints(Console *console, int width, Line *line);
-// Sorts by the column, or turns its order round.
-void keys_sort_by(Console *console, const char *column);

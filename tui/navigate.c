@@ -78,8 +78,7 @@ static void open_view(Console *console, const Command *command, const Query *que
 
 static bool same_option(const Query *a, const Query *b, const char *name)
 {
-    const char *first = query_option(a, name), *second = query_option(b, name);
-    return first && second ? !strcmp(first, second) : first == second;
+    return string_same(query_option(a, name), query_option(b, name));
 }
 
 // Goes back to what was last shown. A page that can no longer be built must not stay up.

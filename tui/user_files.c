@@ -42,21 +42,13 @@ bool user_make_folders(const char *path, Error *error)
 
 json_t *user_read_json(const char *path, int version, Error *error)
 {
-    Arena arena = {0};
-    json_error_t problem = {0};
-    const char *text = file_read_text(&arena, path, error);
-    json_t *json = text ? json_loads(text, 0, &problem) : NULL;
-    if (text && !json) {
-        error_set(error, "%s", problem.text);
-        error_locate(error, path, problem.line);
-    } else if (json && json_integer_value(json_object_get(json, "version")) != version) {
-        error_set(error, "expected an object with \"version\": %d", version);
-        error_locate(error, path, 0);
-        json_decref(json);
-        json = NULL;
-    }
-    arena_free(&arena);
-    return json;
+    json_t *json = stored_parse(path, 0, error);
+    if (!json || json_integer_value(json_object_get(json, "version")) == version)
+        return json;
+    error_set(error, "expected an object with \"version\": %d", version);
+    error_locate(error, path, 0);
+    json_decref(json);
+    return NULL;
 }
 
 bool user_write_json(const char *path, json_t *json, Error *error)

@@ -2,6 +2,7 @@
 #include "core/base/hash.h"
 #include "views/chart.h"
 #include "views/format.h"
+#include "views/resources.h"
 #include "views/views.h"
 
 // Jobs of one submitter that share a batch name or, if they have none, a cluster.
@@ -232,8 +233,7 @@ static void batch_add(Batch *batch, const Job *job)
     batch->first = batch->first ? batch->first : job;
     batch->last = job;
     batch->jobs++;
-    batch->running += job->status == JOB_RUNNING || job->status == JOB_SUSPENDED ||
-                      job->status == JOB_TRANSFERRING;
+    batch->running += job_is_under_way(job);
     batch->idle += job->status == JOB_IDLE;
     batch->held += job->status == JOB_HELD;
     // The first idle job may be about to start; the last tells what holds the batch back.

@@ -152,8 +152,7 @@ static KnobRow describe_knob(Listing *listing, const Cohort *cohort, const char 
         .fallback = knob ? knob->fallback : NULL,
         .help = knob ? knob->help : NULL,
         .set = macro && macro->file,
-        .changed =
-            hash_text(0, macro ? macro->raw : NULL) != hash_text(0, edited ? edited->raw : NULL),
+        .changed = !string_same(macro ? macro->raw : NULL, edited ? edited->raw : NULL),
     };
     row.staged = row.changed && edited ? page_string(page, edited->raw) : NULL;
     return row;
@@ -175,7 +174,7 @@ static void add_knob(Listing *listing, const Cohort *cohort, const char *name, M
         vec_push(&listing->rows, (KnobRow *)entry->pointer);
     }
     KnobRow *shared = entry->pointer;
-    if (hash_text(0, shared->source) != hash_text(0, row.source))
+    if (!string_same(shared->source, row.source))
         shared->origin = "several files";
     vec_each(host, &cohort->hosts)
         vec_push(&shared->hosts, *host);

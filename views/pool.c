@@ -129,8 +129,7 @@ static Meter measure_queue(const Pool *pool)
     vec_each(job, &pool->jobs) {
         meter.idle += job->status == JOB_IDLE;
         meter.held += job->status == JOB_HELD;
-        meter.in_use += job->status == JOB_RUNNING || job->status == JOB_TRANSFERRING ||
-                        job->status == JOB_SUSPENDED;
+        meter.in_use += job_is_under_way(job);
     }
     meter.total = meter.in_use + meter.idle + meter.held;
     return meter;

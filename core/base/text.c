@@ -229,3 +229,8 @@ const char *shell_quote(Arena *arena, const char *word)
     text_add_char(&text, '\'');
     return text_finish(&text, arena);
 }
+
+bool string_same(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}

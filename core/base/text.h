@@ -37,6 +37,8 @@ void strings_format_once(Strings *strings, Arena *arena, const char *format, ...
 NEVER_NULL char *strings_join(Arena *arena, const Strings *strings, const char *separator);
 // Cuts `string` at its first `separator`, and returns what follows; NULL if there is none.
 char *string_cut(char *string, char separator);
+// Either may be NULL.
+bool string_same(const char *a, const char *b);
 bool strings_have_nocase(const Strings *strings, const char *string);
 // Skips leading white space and cuts trailing white space in place.
 char *string_trim(char *string);

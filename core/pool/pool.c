@@ -50,12 +50,10 @@ void pool_add_gap(Pool *pool, const char *format, ...)
     va_start(args, format);
     text_vformat(&text, format, args);
     va_end(args);
-    const char *sentence = intern(text_string(&text));
+    // Not interned, since a live pool's sentences have counts that keep changing.
+    if (!strings_have_nocase(&pool->gaps, text_string(&text)))
+        vec_push(&pool->gaps, store_string(pool->store, text_string(&text)));
     text_free(&text);
-    vec_each(gap, &pool->gaps)
-        if (*gap == sentence)
-            return;
-    vec_push(&pool->gaps, sentence);
 }
 
 Id pool_account(Pool *pool, const char *name)

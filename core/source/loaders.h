@@ -4,7 +4,8 @@
 #include "core/source/source.h"
 #include "core/source/survey.h"
 
-// As source_load. Of a snapshot it also gives the survey, which the caller frees either way.
+// For a source that is not live; NULL if cancelled too. Of a snapshot it also gives the survey,
+// which the caller frees either way.
 Pool *source_read(const Source *source, Survey **survey, Progress *progress, Error *error);
 Survey *snapshot_read(const char *folder, Error *error);
 

@@ -4,20 +4,15 @@
 #include "core/base/file_write.h"
 #include "core/source/probe.h"
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 // What someone else has written meanwhile is never lost.
 static bool replace_file(const Operation *file, Arena *arena, Error *error)
 {
     const char *text = NULL;
     if (file_exists(file->name) && !(text = file_read_verbatim(arena, file->name, error)))
         return false;
-    if (same_text(text, file->after))
+    if (string_same(text, file->after))
         return true;
-    if (!same_text(text, file->before))
+    if (!string_same(text, file->before))
         return fail(error, "someone else has changed %s", file->name);
     return file->after ? file_replace(file->name, file->after, error)
                        : file_remove(file->name, error);

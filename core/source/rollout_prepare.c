@@ -187,7 +187,7 @@ static bool check_untouched(Preparer *preparer, const Operation *file)
 {
     const char *text;
     return read_file_if_any(preparer, file->name, &text) &&
-           ((text && file->after && strcmp(text, file->after) == 0) ||
+           ((text && string_same(text, file->after)) ||
             fail(preparer->error, "%s has changed since that apply, so it is not put back",
                  file->name));
 }

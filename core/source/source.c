@@ -113,14 +113,6 @@ Pool *source_read(const Source *source, Survey **survey, Progress *progress, Err
     return NULL;
 }
 
-Pool *source_load(const Source *source, Progress *progress, Error *error)
-{
-    Survey *survey = NULL;
-    Pool *pool = source_read(source, &survey, progress, error);
-    survey_free(survey);
-    return pool;
-}
-
 const char *source_about(const Source *source, Arena *arena)
 {
     if (!source_folder(source, arena))

@@ -27,8 +27,6 @@ static inline bool source_is_live(const Source *source)
 
 // The local pool if HTCondor's tools are on PATH; else the campus demo.
 Source source_default(void);
-// For one that is not live; those need a session. NULL on failure or if cancelled.
-Pool *source_load(const Source *source, Progress *progress, Error *error);
 // The folder that it is read from; NULL if it has none.
 const char *source_folder(const Source *source, Arena *arena);
 // Appends the names of the built-in demos.

@@ -23,18 +23,28 @@ bool stored_check(const json_t *document, const char *format, int version, Error
                 number, version);
 }
 
-json_t *stored_read(const char *path, const char *format, int version, Error *error)
+json_t *stored_parse(const char *path, size_t flags, Error *error)
 {
     Arena arena = {0};
-    json_error_t problem = {0};
+    json_error_t problem;
     const char *text = file_read_text(&arena, path, error);
-    json_t *document = text ? json_loads(text, JSON_REJECT_DUPLICATES, &problem) : NULL;
-    if (text && !document)
-        error_set(error, "this is not an %s: %s", format, problem.text);
+    json_t *document = text ? json_loads(text, flags, &problem) : NULL;
+    if (text && !document) {
+        error_set(error, "%s", problem.text);
+        error_locate(error, path, problem.line);
+    }
     arena_free(&arena);
+    return document;
+}
+
+json_t *stored_read(const char *path, const char *format, int version, Error *error)
+{
+    json_t *document = stored_parse(path, JSON_REJECT_DUPLICATES, error);
     if (document && stored_check(document, format, version, error))
         return document;
-    error_locate(error, path, document ? 0 : problem.line);
+    if (!document && error && error->line)
+        error_prefix(error, "this is not an %s", format);
+    error_locate(error, path, 0);
     json_decref(document);
     return NULL;
 }

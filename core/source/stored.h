@@ -10,6 +10,8 @@
 json_t *stored_create(const char *format, int version);
 // Fails unless the document is of this format, in a version no newer than this one.
 bool stored_check(const json_t *document, const char *format, int version, Error *error);
+// Any JSON file; `flags` are jansson's. NULL on failure.
+json_t *stored_parse(const char *path, size_t flags, Error *error);
 // Reads and checks one. NULL on failure.
 json_t *stored_read(const char *path, const char *format, int version, Error *error);
 // Takes over the document.

@@ -40,11 +40,11 @@ static bool has(const Findings *findings, const char *rule)
 static Findings lint_source(Source source)
 {
     Error error = {0};
-    Pool *pool = source_load(&source, NULL, &error);
-    if (!pool)
+    Session *session = session_open(&source, NULL, &error);
+    if (!session)
         fail_msg("%s", error.cause);
-    Findings findings = lint_run(pool, NULL);
-    pool_free(pool);
+    Findings findings = lint_run(session->pool, NULL);
+    session_close(session);
     return findings;
 }
 

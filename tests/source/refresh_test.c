@@ -87,10 +87,11 @@ static void check_capture(Session *session, Arena *arena)
     Folder folder = folder_create();
     CaptureReport report = {0};
     assert_true(capture_write(session, folder.path, false, NULL, &report, NULL));
-    Pool *copy = source_load(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
-    assert_string_equal(describe_plan(copy, &session->staged, arena),
+    Session *copy = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
+    assert_non_null(copy);
+    assert_string_equal(describe_plan(copy->pool, &session->staged, arena),
                         describe_plan(session->pool, &session->staged, arena));
-    pool_free(copy);
+    session_close(copy);
     vec_free(&report.left_out);
     folder_remove(&folder);
 }

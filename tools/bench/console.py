@@ -63,6 +63,7 @@ def time_work(terminal: Terminal, keys: str, pattern: str) -> tuple[float, float
     terminal.time(keys, "")
     presses = [time_key(terminal)]
     while not terminal.find(pattern):
+        terminal.rest(min(0.05, (time.perf_counter() - start) / 20))  # so that the keys do not slow the work
         presses.append(time_key(terminal))
     return terminal.heard - start, max(presses)
 

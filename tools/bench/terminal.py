@@ -93,10 +93,12 @@ class Terminal:
         os.close(self.master)
 
     def listen(self, seconds: float) -> None:
-        if select.select([self.master], [], [], seconds)[0]:
-            output = os.read(self.master, 1 << 16)
+        """A paint is taken in whole before it is parsed, so that parsing does not count in its time."""
+        output = b""
+        while select.select([self.master], [], [], 0.001 if output else seconds)[0]:
+            output += os.read(self.master, 1 << 16)
             self.heard = time.perf_counter()
-            self.screen.feed(self.decoder.decode(output))
+        self.screen.feed(self.decoder.decode(output))
 
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(pattern, self.screen.text())
