@@ -60,7 +60,7 @@
     X(KillSig) \
     X(RanFor) \
     X(KILL_VANILLA) \
-    X(LastHeardFrom) \
+    X(LastHeardFrom) X(LastUpdate) \
     X(LastNegotiationCycleTime0) \
     X(LastUsageTime) \
     X(Machine) \

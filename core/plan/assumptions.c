@@ -1,5 +1,7 @@
 #include "core/plan/assumptions.h"
 
+#include <math.h>
+
 #include "core/config/condition.h"
 #include "core/config/knob.h"
 #include "core/plan/host.h"
@@ -173,6 +175,27 @@ static void say_of_pool(Plan *plan, const Pool *pool)
                   "not modelled.");
 }
 
+static void say_of_miscounts(Plan *plan)
+{
+    const Census *census = &plan->edited.census;
+    size_t count = 0;
+    Id worst = ROOT_GROUP;
+    for (Id id = 0; census->groups.count > 1 && id < census->groups.count; id++) {
+        double miscount = census->groups.at[id].miscount;
+        count += miscount != 0;
+        if (miscount != 0 &&
+            (worst == ROOT_GROUP || fabs(miscount) > fabs(census->groups.at[worst].miscount)))
+            worst = id;
+    }
+    const GroupFigures *group = &census->groups.at[worst];
+    if (count)
+        say(plan,
+            "The negotiator counts running jobs in the group that they started in, so it has %s at "
+            "%.6g in use, not %.6g. Restarting it recounts them, and the plan is then another.",
+            plan->edited.pool->policy->negotiator->groups[worst].name,
+            group->in_use + group->miscount, group->in_use);
+}
+
 static void say_of_versions(Plan *plan, const Pool *pool)
 {
     Name name = name_of("CondorVersion");
@@ -214,6 +237,7 @@ void assumptions_list(Plan *plan, Ties *ties)
         say(plan, "%s", *note);
     say_of_ties(plan, ties);
     say_of_overruns(plan, ties);
+    say_of_miscounts(plan);
     say_of_configs(plan, plan->edited.pool);
     say_of_unread_configs(plan, plan->edited.pool);
     say_of_pool(plan, plan->edited.pool);

@@ -6,7 +6,8 @@
 #define EACH_TABLE(action, pool) \
     (action(&(pool)->machines), action(&(pool)->slots), action(&(pool)->jobs), \
      action(&(pool)->schedds), action(&(pool)->accounts), action(&(pool)->groups), \
-     action(&(pool)->arrivals), action(&(pool)->vacant_slots), action(&(pool)->gaps))
+     action(&(pool)->miscounts), action(&(pool)->arrivals), action(&(pool)->vacant_slots), \
+     action(&(pool)->gaps))
 
 Pool *pool_create(Store *store, int64_t now)
 {
@@ -37,10 +38,24 @@ void pool_free(Pool *pool)
     free(pool);
 }
 
+static void regroup(Pool *pool, const NegotiatorPolicy *negotiator)
+{
+    vec_each(account, &pool->accounts) {
+        const char *group = negotiator->groups[policy_group_of(negotiator, account->name)].name;
+        if (!account->group || account->group == group)
+            continue;
+        pool_miscount(pool, account->group)->excess += account->booked;
+        pool_miscount(pool, group)->excess -= account->booked;
+        account->group = group;
+    }
+}
+
 void pool_set_policy(Pool *pool, const Policy *policy)
 {
     policy_release(pool->policy);
     pool->policy = policy;
+    if (policy && policy->negotiator && policy->negotiator->group_count)
+        regroup(pool, policy->negotiator);
 }
 
 void pool_add_gap(Pool *pool, const char *format, ...)
@@ -86,6 +101,23 @@ const GroupMemory *pool_group_memory(const Pool *pool, const char *name)
         if (strcmp(memory->name, name) == 0)
             return memory;
     return NULL;
+}
+
+const Miscount *pool_find_miscount(const Pool *pool, const char *group)
+{
+    vec_each(miscount, &pool->miscounts)
+        if (miscount->group == group)
+            return miscount;
+    return NULL;
+}
+
+Miscount *pool_miscount(Pool *pool, const char *group)
+{
+    const Miscount *known = pool_find_miscount(pool, group);
+    if (!known)
+        vec_push(&pool->miscounts, (Miscount){group, 0});
+    return &pool->miscounts
+                .at[known ? (size_t)(known - pool->miscounts.at) : pool->miscounts.count - 1];
 }
 
 static bool comes_before(const Slot *a, const Slot *b)

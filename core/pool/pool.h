@@ -160,6 +160,8 @@ typedef struct {
     double real_priority;
     double factor;      // 0 until it is first needed; from then on it no longer follows the config
     double charged;     // weighted use when the last cycle ended
+    const char *group;  // in which the accountant counts it; NULL until it has
+    double booked;      // what it counts there
     int floor, ceiling; // 0 and -1 if there is none
 } Account;
 
@@ -169,6 +171,13 @@ typedef struct {
     double quota;
     int64_t served; // when its remainder last had a turn in the round robin
 } GroupMemory;
+
+// The accountant adds to a group's use as claims begin and end, and counts afresh only when it
+// starts. So once running jobs have changed groups, its figures are off.
+typedef struct {
+    const char *group;
+    double excess; // over its submitters' use
+} Miscount;
 
 // A batch of jobs that a scenario submits again and again.
 typedef struct {
@@ -196,6 +205,7 @@ typedef struct {
     Vec(Schedd) schedds;
     Vec(Account) accounts;
     Vec(GroupMemory) groups;
+    Vec(Miscount) miscounts;
     Vec(Arrival) arrivals;
     Ids vacant_slots;
     Map account_ids;
@@ -210,7 +220,7 @@ const char *pool_tie_name(const Pool *pool, const char *name);
 Pool *pool_create(Store *store, int64_t now);
 Pool *pool_fork(const Pool *pool);
 void pool_free(Pool *pool); // NULL-safe
-// Takes over the caller's reference.
+// Takes over the caller's reference. Submitters move to the groups that it gives them.
 void pool_set_policy(Pool *pool, const Policy *policy);
 // Notes, once, something that the source could not tell.
 void pool_add_gap(Pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -218,7 +228,9 @@ void pool_add_gap(Pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);
 // These find by name, and add what is new.
 Id pool_account(Pool *pool, const char *name);
 Id pool_schedd(Pool *pool, const char *name);
+Miscount *pool_miscount(Pool *pool, const char *group);
 // NO_ID or NULL if there is none.
+const Miscount *pool_find_miscount(const Pool *pool, const char *group);
 Id pool_find_account(const Pool *pool, const char *name);
 const GroupMemory *pool_group_memory(const Pool *pool, const char *name);
 

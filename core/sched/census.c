@@ -2,7 +2,6 @@
 
 #include "core/pool/ad_fields.h"
 #include "core/pool/records.h"
-#include "core/sched/engine.h"
 #include "core/sched/quota.h"
 
 #define LIMIT_SUFFIX "_LIMIT"
@@ -79,6 +78,8 @@ Census census_take(const Pool *pool)
     add_configured_limits(&ledger);
     count_limited_jobs(&ledger, &eval);
     Census census = ledger.census;
+    vec_each(group, &census.groups)
+        group->in_use -= group->miscount;
     ledger.census = (Census){0};
     vec_sort(&census.limits, compare_limits);
     ledger_close(&ledger);
@@ -91,23 +92,4 @@ void census_free(Census *census)
     vec_free(&census->accounts);
     vec_free(&census->groups);
     vec_free(&census->limits);
-}
-
-void engine_assume_previous_cycle(Pool *pool)
-{
-    const NegotiatorPolicy *policy = pool->policy->negotiator;
-    Eval eval = pool_eval(pool);
-    for (Id id = 0; id < pool->slots.count; id++)
-        pool->slots.at[id].booking.at_schedd = claim_weight(pool, &eval, id);
-    Ledger ledger;
-    ledger_open(&ledger, pool, &eval);
-    ledger_book(&ledger, pool);
-    if (!pool->groups.count && policy->group_count > 1) {
-        quotas_assign(&ledger);
-        for (Id id = 0; id < policy->group_count; id++)
-            vec_push(&pool->groups,
-                     (GroupMemory){policy->groups[id].name, ledger.census.groups.at[id].quota, 0});
-    }
-    ledger_close(&ledger);
-    eval_free(&eval);
 }

@@ -17,6 +17,7 @@ typedef struct {
     double quota, subtree_quota; // effective
     double allocated;            // the demand that is met, from quota and surplus
     double in_use, demand;
+    double miscount; // what the accountant counts beyond its use; a ledger's `in_use` includes it
     size_t running, idle;
 } GroupFigures;
 

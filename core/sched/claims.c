@@ -1,8 +1,8 @@
 // The life of a claim, from a schedd's request to its end.
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
+#include "core/sched/bookings.h"
 #include "core/sched/consumption.h"
-#include "core/sched/ledger.h"
 #include "core/sched/schedd.h"
 #include "core/sched/startd.h"
 

@@ -8,6 +8,9 @@
 #include "core/sched/collector_order.h"
 #include "core/sched/queue.h"
 
+// What adding and taking away fractional weights can leave.
+#define ROUNDING 1e-3
+
 // The accountant's log keeps six decimal places.
 static double as_logged(double number)
 {
@@ -34,7 +37,7 @@ void ledger_charge(Ledger *ledger, Id id, double weight)
     group->in_use = fmax(group->in_use + weight, 0);
 }
 
-static bool own_weight(Eval *eval, const Record *slot, double *weight)
+bool slot_own_weight(Eval *eval, const Record *slot, double *weight)
 {
     return value_to_number(eval_attribute(eval, NAME_SlotWeight, slot, NULL), weight);
 }
@@ -44,7 +47,7 @@ double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slo
     double weight = 1;
     if (!policy->use_slot_weights)
         return 1;
-    if ((policy->force_slot_weight || !own_weight(eval, slot, &weight)) && policy->slot_weight)
+    if ((policy->force_slot_weight || !slot_own_weight(eval, slot, &weight)) && policy->slot_weight)
         weight = value_number_or(eval_expr(eval, policy->slot_weight, slot, NULL), 1);
     return weight >= 0 ? weight : 1;
 }
@@ -54,7 +57,20 @@ static bool passes(Eval *eval, const Expr *constraint, const Record *record)
     return !constraint || value_is_true(eval_expr(eval, constraint, record, NULL));
 }
 
-static void enter_slot(Ledger *ledger, Eval *eval, Id id)
+// `kept` has, by group, the charges that stand from the last cycle. The others have been taken off
+// the accountant's figure, which goes no lower than zero.
+static void add_miscounts(Ledger *ledger, const double *kept)
+{
+    for (Id id = 0; id < ledger->policy->group_count; id++) {
+        const Miscount *known = pool_find_miscount(ledger->pool, ledger->policy->groups[id].name);
+        GroupFigures *group = &ledger->census.groups.at[id];
+        group->miscount =
+            known && fabs(known->excess) > ROUNDING ? fmax(known->excess, -kept[id]) : 0;
+        group->in_use += group->miscount;
+    }
+}
+
+static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept)
 {
     const NegotiatorPolicy *policy = ledger->policy;
     SlotRecord record = slot_record(ledger->pool, id, eval);
@@ -77,6 +93,8 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id)
     entry->charge = booked ? slot->booking.weight : entry->weight;
     if (entry->charged)
         ledger_charge(ledger, slot->claim.account, entry->charge);
+    if (entry->charged && booked)
+        kept[ledger->census.accounts.at[slot->claim.account].group] += entry->charge;
     ledger_use_limits(ledger, slot->claim.limits);
     ledger_use_limits(ledger, slot->waiting.limits);
 }
@@ -102,16 +120,6 @@ static double idle_weight(const Pool *pool, Eval *eval, Id id)
         &slot, NAME_Disk,
         value_integer(field_integer(eval, job.job->ad, NAME_RequestDisk, (int64_t)cpus * 1024)));
     return trunc(value_number_or(eval_expr(eval, schedd->slot_weight, &slot.record, NULL), cpus));
-}
-
-double claim_weight(const Pool *pool, Eval *eval, Id id)
-{
-    const NegotiatorPolicy *policy = pool->policy->negotiator;
-    SlotRecord slot = slot_record(pool, id, eval);
-    double weight;
-    if (own_weight(eval, &slot.record, &weight))
-        return weight;
-    return policy->force_slot_weight ? 1 : slot_weight(policy, eval, &slot.record);
 }
 
 static double running_weight(const Pool *pool, const Job *job)
@@ -225,21 +233,13 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)
                                   .factor = factor});
     }
     ledger->slots = arena_new(&ledger->arena, SlotEntry, pool->slots.count);
+    double *kept = arena_new(&ledger->arena, double, policy->group_count);
     for (Id id = 0; id < pool->slots.count; id++)
         if (pool->slots.at[id].kind != SLOT_GONE)
-            enter_slot(ledger, eval, id);
+            enter_slot(ledger, eval, id, kept);
+    add_miscounts(ledger, kept);
     enter_jobs(ledger, eval);
     enter_submitters(ledger, eval);
-}
-
-void ledger_book(const Ledger *ledger, Pool *pool)
-{
-    for (Id id = 0; id < pool->slots.count; id++) {
-        Slot *slot = &pool->slots.at[id];
-        slot->booking.by_accountant = ledger->slots[id].charged;
-        slot->booking.account = slot->claim.account;
-        slot->booking.weight = ledger->slots[id].charge;
-    }
 }
 
 void ledger_close(Ledger *ledger)

@@ -36,10 +36,8 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval);
 void ledger_close(Ledger *ledger);
 // Adds to the use of an account and its group. The weight may be negative.
 void ledger_charge(Ledger *ledger, Id account_id, double weight);
-// Has the accountant remember what it charges for each slot, as at the start of a cycle.
-void ledger_book(const Ledger *ledger, Pool *pool);
-// What a schedd counts a claim on the slot at, if it is made now.
-double claim_weight(const Pool *pool, Eval *eval, Id slot_id);
+// False if its SlotWeight is not a number.
+bool slot_own_weight(Eval *eval, const Record *slot, double *weight);
 // What a slot, or a changed view of it, weighs.
 double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slot);
 

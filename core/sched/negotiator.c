@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "core/sched/bookings.h"
 #include "core/sched/negotiation.h"
 
 // A group's part in the allocation rounds.
@@ -198,7 +199,7 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     negotiation->view.slots.at =
         count ? memcpy(engine->seen_slots, engine->pool->slots.at, count * sizeof(Slot)) : NULL;
     ledger_open(ledger, &negotiation->view, eval);
-    ledger_book(ledger, engine->pool);
+    book_slots(ledger, engine->pool);
     eval->usage_of = usage_of;
     eval->accountant = ledger;
     negotiation->quotas = quotas_assign(ledger);
@@ -226,12 +227,11 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
 static void close_cycle(Negotiation *negotiation)
 {
     Engine *engine = negotiation->engine;
+    book_accounts(&negotiation->ledger, engine->pool);
     for (Id id = 0; id < negotiation->ledger.census.accounts.count; id++) {
         const AccountFigures *figures = &negotiation->ledger.census.accounts.at[id];
-        Account *account = &engine->pool->accounts.at[id];
-        account->charged = figures->in_use;
         if (figures->demand > 0 || figures->in_use > 0)
-            account->factor = figures->factor;
+            engine->pool->accounts.at[id].factor = figures->factor;
     }
     engine->negotiation = NULL;
     engine->eval.usage_of = NULL;

@@ -72,10 +72,13 @@ static void measure_cycle(const Pool *loaded, json_t *figures)
 static bool measure_plan(Session *session, const char *name, const char *knob, const char *value,
                          json_t *figures, Error *error)
 {
-    double start = seconds_on(CLOCK_MONOTONIC);
+    double start = seconds_on(CLOCK_MONOTONIC), cpu = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
     bool ok = session_stage(session, &(Edit){EDIT_SET, NULL, knob, .text = value}, error) &&
               session_plan(session, PLAN_DEFAULT_CYCLES, NULL, error);
     note_since(figures, name, CLOCK_MONOTONIC, start);
+    char *cpu_name = mem_format("%s_cpu", name);
+    note_since(figures, cpu_name, CLOCK_PROCESS_CPUTIME_ID, cpu);
+    free(cpu_name);
     return ok;
 }
 

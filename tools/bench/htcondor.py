@@ -52,10 +52,12 @@ def timed(*command: str | Path) -> tuple[float, float]:
 
 def time_tools(snapshot: Path, job: str | None) -> Figures:
     slots, jobs = snapshot / "slots.ads", snapshot / "jobs.ads"
-    status, queue = timed("condor_status", "-ads", slots), timed("condor_q", "-allusers", "-jobads", jobs)
+    # With -total it keeps whole ads, as eyrie does, and prints little.
+    status, queue = timed("condor_status", "-total", "-ads", slots), timed("condor_q", "-allusers", "-jobads", jobs)
     figures = {"load": status[0] + queue[0], "load_mib": status[1] + queue[1]}
     if job:
-        figures["why"] = timed("condor_q", "-better-analyze", job, "-jobads", jobs, "-slotads", slots)[0]
+        analysis = timed("condor_q", "-better-analyze", job, "-jobads", jobs, "-slotads", slots)[0]
+        figures |= dict.fromkeys(("why_later", "why_first", "why_remedy"), analysis)
     return figures
 
 
@@ -99,7 +101,9 @@ def run_cycle(pool: Pool, folder: Path, silent: int, refusing: int) -> Figures:
     advertise(pool, folder / "setup/busy-submitters.ads", refusing, "UPDATE_SUBMITTOR_AD")
     pool.negotiate(then=lambda: time.sleep(15))
     cpu_time = pool.tool(MANAGER, "condor_status", "-negotiator", "-af", "LastNegotiationCyclePhase4CpuTime0")
-    matches = re.findall(r"Matched (\S+) (\S+) .* preempting (\S+) .* (\S+)\n", pool.log(MANAGER, "MatchLog").new_text())
+    matches = re.findall(
+        r"Matched (\S+) (\S+) .* preempting (\S+) .* (\S+)\n", pool.log(MANAGER, "MatchLog").new_text()
+    )
     (folder / "matches.txt").write_text("".join(" ".join(match) + "\n" for match in matches))
     preemptions = [(gainer, loser) for _, gainer, loser, _ in matches if loser != "none"]
     return {
