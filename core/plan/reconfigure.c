@@ -11,6 +11,7 @@ typedef struct {
     Editor *editor;
     Policy *policy;
     Vec(Restart) restarts;
+    Ids tightened; // schedds whose MAX_JOBS_RUNNING is lower
     bool schedd_changed;
 } Reconfig;
 
@@ -22,6 +23,8 @@ static bool set_schedd(Reconfig *reconfig, Id id, const Config *config)
     if (!policy_set_schedd(reconfig->policy, id, config, before->daemon.guessed, error))
         return false;
     const ScheddPolicy *after = reconfig->policy->schedds.at[id];
+    if (after->max_running < before->max_running)
+        vec_push(&reconfig->tightened, id);
     if (after->submit || !before->submit)
         return true;
     error_copy(error, &after->submit_fault);
@@ -73,6 +76,19 @@ static bool restart_all(Reconfig *reconfig)
     return ok;
 }
 
+static void shed_jobs(const Reconfig *reconfig)
+{
+    Editor *editor = reconfig->editor;
+    Engine *engine = engine_create(editor->pool, editor->options);
+    vec_each(schedd, &reconfig->tightened)
+        if (engine_shed_jobs(engine, *schedd))
+            changes_note(
+                editor->changes,
+                "A schedd that is past MAX_JOBS_RUNNING evicts the jobs whose shadows have "
+                "the lowest process ids. Those are taken to be the oldest.");
+    engine_free(engine);
+}
+
 bool reconfigure(Editor *editor, Policy *policy, ConfigChooser *choose, void *context,
                  bool maps_changed)
 {
@@ -101,5 +117,8 @@ bool reconfigure(Editor *editor, Policy *policy, ConfigChooser *choose, void *co
         vec_each(memory, &pool->groups)
             memory->served = 0;
     pool_set_policy(pool, policy);
+    if (ok && reconfig.tightened.count)
+        shed_jobs(&reconfig);
+    vec_free(&reconfig.tightened);
     return ok && (!reconfig.schedd_changed || arrivals_admit(pool, policy, editor->error));
 }

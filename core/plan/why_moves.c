@@ -194,7 +194,7 @@ static bool raise_running(const Position *position)
     Id schedd = job_of(position)->schedd;
     double most = pool->policy->schedds.at[schedd]->max_running, placed = 0;
     vec_each(job, &pool->jobs)
-        placed += job->schedd == schedd && (job->matched || job->slot != NO_ID);
+        placed += job->schedd == schedd && (job->matched || job_has_shadow(job));
     return raise_knob(position, pool->schedds.count > 1 ? pool->schedds.at[schedd].name : NULL,
                       "MAX_JOBS_RUNNING", most, placed + (double)position->ahead + 1);
 }

@@ -290,6 +290,12 @@ static inline bool job_is_matchable(const Job *job)
            job->universe != UNIVERSE_GRID && job->universe != UNIVERSE_PARALLEL;
 }
 
+// It runs, on a slot of this pool or of another.
+static inline bool job_has_shadow(const Job *job)
+{
+    return job->slot != NO_ID || (job->status == JOB_RUNNING && job_is_matchable(job));
+}
+
 static inline bool job_awaits_match(const Job *job)
 {
     return job->status == JOB_IDLE && !job->matched && job_is_matchable(job);

@@ -65,7 +65,7 @@ Engine *engine_create(Pool *pool, const EngineOptions *options)
     *engine = (Engine){pool, *options, .eval = pool_eval(pool)};
     engine->jobs_placed = mem_zeroed(pool->schedds.count, sizeof *engine->jobs_placed);
     vec_each(job, &pool->jobs)
-        engine->jobs_placed[job->schedd] += job->matched || job->slot != NO_ID;
+        engine->jobs_placed[job->schedd] += job->matched || job_has_shadow(job);
     engine->has_periodic_shadows = periodic_in_shadows(pool);
     autoclusters_prepare(engine);
     queues_fill(engine);

@@ -36,6 +36,8 @@ void engine_advance(Engine *engine, int64_t seconds);
 // What an admin's actions set off at once.
 void engine_drain(Engine *engine, Id machine, Drain how);
 void engine_evict_machine(Engine *engine, Id machine, const char *detail);
+// Returns how many jobs it evicts to get down to MAX_JOBS_RUNNING.
+size_t engine_shed_jobs(Engine *engine, Id schedd);
 void engine_remove_cluster(Engine *engine, Id schedd, int32_t cluster);
 
 // Appends an EVENT_RETIRE for each job that is waiting to be evicted.

@@ -109,7 +109,7 @@ void schedd_unplace(Engine *engine, Id id, JobStatus status)
 {
     Job *job = engine_job(engine, id);
     bool was_queued = job->status == JOB_IDLE;
-    engine->jobs_placed[job->schedd] -= job->matched || job->slot != NO_ID;
+    engine->jobs_placed[job->schedd] -= job->matched || job_has_shadow(job);
     job->matched = false;
     job->slot = NO_ID;
     schedd_set_status(engine, id, job->stand_in ? JOB_GONE : status);
