@@ -44,9 +44,11 @@
     X(HoldReasonCode) \
     X(IdleJobs) \
     X(IsAccountingGroup) \
+    X(IsNoopJob) \
     X(IsOwner) \
     X(JOB) \
     X(JobBatchName) \
+    X(JobCoolDownExpiration) \
     X(JobCurrentStartDate) \
     X(JobCurrentStartExecutingDate) \
     X(JobId) \
@@ -58,9 +60,11 @@
     X(JobUniverse) \
     X(KILL) \
     X(KillSig) \
+    X(Managed) \
     X(RanFor) \
     X(KILL_VANILLA) \
-    X(LastHeardFrom) X(LastUpdate) \
+    X(LastHeardFrom) \
+    X(LastUpdate) \
     X(LastNegotiationCycleTime0) \
     X(LastUsageTime) \
     X(Machine) \
@@ -158,6 +162,7 @@
     X(WANT_SUSPEND_VANILLA) \
     X(WANT_VACATE) \
     X(WANT_VACATE_VANILLA) \
+    X(WantParallelScheduling) \
     X(WeightedIdleJobs) \
     X(WeightedResourcesUsed) \
     X(WeightedRunningJobs) \

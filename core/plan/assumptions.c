@@ -169,7 +169,8 @@ static void say_of_pool(Plan *plan, const Pool *pool)
             say(plan, "A machine that has drained stays so.");
     bool parallel = false;
     vec_each(job, &pool->jobs)
-        parallel |= job->status == JOB_IDLE && job->universe == UNIVERSE_PARALLEL;
+        parallel |= job->status == JOB_IDLE &&
+                    (job->universe == UNIVERSE_PARALLEL || job->detour == DETOUR_DEDICATED);
     if (parallel)
         say(plan, "Idle parallel-universe jobs are not matched, since the dedicated scheduler is "
                   "not modelled.");

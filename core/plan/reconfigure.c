@@ -23,6 +23,9 @@ static bool set_schedd(Reconfig *reconfig, Id id, const Config *config)
     if (!policy_set_schedd(reconfig->policy, id, config, before->daemon.guessed, error))
         return false;
     const ScheddPolicy *after = reconfig->policy->schedds.at[id];
+    if (after->domain != before->domain)
+        changes_note(reconfig->editor->changes, "Queued jobs are taken to keep their submitters' "
+                                                "names, whatever ACCOUNTING_DOMAIN now says.");
     if (after->max_running < before->max_running)
         vec_push(&reconfig->tightened, id);
     if (after->submit || !before->submit)

@@ -10,7 +10,7 @@ typedef enum {
     WHY_EVICTED, // it runs now, and is to be evicted
     WHY_HELD,
     WHY_GONE,          // removed or completed
-    WHY_UNIVERSE,      // its universe never goes through the negotiator
+    WHY_UNIVERSE,      // it never goes through the negotiator
     WHY_NO_DEMAND,     // no idle job wants the slot, or the group has none
     WHY_SCHEDD_FULL,   // MAX_JOBS_RUNNING
     WHY_HIDDEN,        // from the negotiator, by one of its constraints

@@ -6,14 +6,6 @@ struct Reasons {
     Arena strings;
 };
 
-static const char *universe_reason(const Job *job)
-{
-    if (job->universe == UNIVERSE_GRID)
-        return "grid universe: runs elsewhere";
-    return job->universe == UNIVERSE_PARALLEL ? "parallel universe: not modelled"
-                                              : "runs on its schedd, unmatched";
-}
-
 Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena)
 {
     const Event *start = inquiry_start(inquiry, job);
@@ -31,7 +23,7 @@ Reason why_reason(const Inquiry *inquiry, const Diagnoses *diagnoses, Id id, Are
     if (job->status == JOB_HELD)
         return (Reason){WHY_HELD, "is about to be held"};
     if (!job_is_matchable(job))
-        return (Reason){WHY_UNIVERSE, universe_reason(job)};
+        return (Reason){WHY_UNIVERSE, bypass_of(job)->reason};
     if (job->matched)
         return (Reason){WHY_RETIREMENT, "matched; waits for a retirement"};
     Id place = diagnoses->list.count ? diagnoses->of_job.at[id] : NO_ID;

@@ -165,17 +165,6 @@ static void answer_held(const Case *subject)
     eval_free(&eval);
 }
 
-static void answer_universe(const Case *subject)
-{
-    int universe = subject->pool->jobs.at[subject->id].universe;
-    answer(
-        subject, "never goes through the negotiator's cycle: %s",
-        universe == UNIVERSE_GRID ? "the grid manager sends it to another system"
-        : universe == UNIVERSE_PARALLEL
-            ? "the dedicated scheduler claims its slots, which eyrie does not model"
-            : "its schedd runs it, when START_LOCAL_UNIVERSE or START_SCHEDULER_UNIVERSE allows");
-}
-
 static void answer_matched(const Case *subject)
 {
     const Event *pending = find_pending(subject);
@@ -334,7 +323,8 @@ static void answer_not_running(const Case *subject, const Diagnoses *diagnoses, 
     else if (reason.verdict == WHY_HELD)
         answer_held(subject);
     else if (reason.verdict == WHY_UNIVERSE)
-        answer_universe(subject);
+        answer(subject, "never goes through the negotiator's cycle: %s",
+               bypass_of(&subject->pool->jobs.at[subject->id])->sentence);
     else if (subject->pool->jobs.at[subject->id].matched)
         answer_matched(subject);
     else if (!diagnoses->list.count)

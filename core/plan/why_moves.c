@@ -76,18 +76,10 @@ static bool raise_knob(const Position *position, const char *target, const char 
     return raise_to(position, move, INT32_MAX);
 }
 
-static double cores_of(const Position *position)
-{
-    Eval eval = pool_eval(pool_of(position));
-    int64_t cores = field_integer(&eval, job_of(position)->ad, NAME_RequestCpus, 1);
-    eval_free(&eval);
-    return fmax((double)cores, 1);
-}
-
 // A submitter that has any room left gets one more slot, whatever that weighs.
 static double room_needed(const Position *position)
 {
-    return (double)position->ahead * cores_of(position) + 1;
+    return (double)position->ahead * job_of(position)->cpus + 1;
 }
 
 static bool raise_limit(const Position *position)

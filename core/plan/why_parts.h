@@ -44,6 +44,13 @@ typedef struct {
 
 const ObstacleInfo *obstacle_info(Obstacle obstacle);
 
+// Why a job never goes through the negotiator.
+typedef struct {
+    const char *reason, *sentence;
+} Bypass;
+
+const Bypass *bypass_of(const Job *job);
+
 // The best that a group or a submitter was granted in the last cycle.
 typedef struct {
     bool had_turn, at_ceiling, matched;

@@ -112,6 +112,26 @@ const ObstacleInfo *obstacle_info(Obstacle obstacle)
     return &obstacles[obstacle];
 }
 
+const Bypass *bypass_of(const Job *job)
+{
+    static const Bypass grid = {"grid universe: runs elsewhere",
+                                "the grid manager sends it to another system"};
+    static const Bypass detours[] = {
+        [DETOUR_NONE] =
+            {"runs on its schedd, unmatched",
+             "its schedd runs it, when START_LOCAL_UNIVERSE or START_SCHEDULER_UNIVERSE allows"},
+        [DETOUR_ROUTER] = {"routed elsewhere", "the job router, or its like, has taken it over"},
+        [DETOUR_DEDICATED] =
+            {"parallel universe: not modelled",
+             "the dedicated scheduler claims its slots, which eyrie does not model"},
+        [DETOUR_NOOP] = {"completes without running",
+                         "it is a no-op job, which its schedd completes"},
+    };
+    if (job->universe == UNIVERSE_GRID)
+        return &grid;
+    return &detours[job->universe == UNIVERSE_PARALLEL ? DETOUR_DEDICATED : job->detour];
+}
+
 const char *diagnosis_reason(const Diagnosis *diagnosis, const Pool *pool, Arena *arena)
 {
     if (diagnosis->too_costly)

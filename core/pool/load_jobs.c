@@ -70,11 +70,22 @@ static bool has_own_periodic_policy(const Ad *ad)
 const Name job_priority_names[JOB_PRIORITY_COUNT] = {
     NAME_PreJobPrio1, NAME_PreJobPrio2, NAME_JobPrio, NAME_PostJobPrio1, NAME_PostJobPrio2};
 
+static Detour detour_of(Eval *eval, const Ad *ad)
+{
+    const char *managed = field_string(eval, ad, NAME_Managed);
+    if (managed && strcmp(managed, "External") == 0)
+        return DETOUR_ROUTER;
+    if (field_flag(eval, ad, NAME_WantParallelScheduling))
+        return DETOUR_DEDICATED;
+    return field_flag(eval, ad, NAME_IsNoopJob) ? DETOUR_NOOP : DETOUR_NONE;
+}
+
 void job_set_ad(Job *job, Eval *eval, const Ad *ad)
 {
     job->ad = ad;
     job->autocluster = 0;
     job->cpus = (int32_t)whole_number(fmax(field_number(eval, ad, NAME_RequestCpus, 1), 1));
+    job->detour = detour_of(eval, ad);
     job->periodic = has_own_periodic_policy(ad);
     job->prioritized = false;
     for (size_t i = 0; i < JOB_PRIORITY_COUNT; i++)
@@ -136,6 +147,10 @@ static bool load_job(Pool *pool, Eval *eval, const Ad *ad, Id schedd, Error *err
     job.queued = field_integer(eval, ad, NAME_QDate, pool->now);
     job.entered_status = field_integer(eval, ad, NAME_EnteredCurrentStatus, job.queued);
     job.started = field_integer(eval, ad, NAME_JobCurrentStartDate, 0);
+    if (job.status == JOB_IDLE &&
+        field_integer(eval, ad, NAME_JobCoolDownExpiration, 0) > pool->now)
+        pool_add_gap(
+            pool, "Jobs that are cooling down after an eviction are matched as if they were not.");
     add_job(pool, &job);
     return true;
 }

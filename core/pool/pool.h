@@ -127,6 +127,9 @@ typedef enum {
     JOB_SUSPENDED,
 } JobStatus;
 
+// What has a job in place of the negotiator, whatever its universe.
+typedef enum { DETOUR_NONE, DETOUR_ROUTER, DETOUR_DEDICATED, DETOUR_NOOP } Detour;
+
 typedef struct {
     const Ad *ad;
     const char *hold_reason; // set if the simulation held it
@@ -142,6 +145,7 @@ typedef struct {
     bool stand_in : 1;    // known only from the ad of its slot
     bool periodic : 1;    // has periodic expressions or a time limit of its own
     bool prioritized : 1; // has a JobPrio, or one of its kin, other than 0
+    unsigned detour : 2;  // a Detour
     JobStatus status;
     Id schedd, account, slot;
 } Job;
@@ -283,10 +287,10 @@ static inline bool slot_is_claimed(const Slot *slot)
     return slot->state == STATE_CLAIMED || slot->state == STATE_PREEMPTING;
 }
 
-// Whether jobs of its universe go through the negotiator.
+// Whether it goes through the negotiator.
 static inline bool job_is_matchable(const Job *job)
 {
-    return job->universe != UNIVERSE_SCHEDULER && job->universe != UNIVERSE_LOCAL &&
+    return !job->detour && job->universe != UNIVERSE_SCHEDULER && job->universe != UNIVERSE_LOCAL &&
            job->universe != UNIVERSE_GRID && job->universe != UNIVERSE_PARALLEL;
 }
 

@@ -77,8 +77,7 @@ bool policy_set_schedd(Policy *policy, Id id, const Config *config, bool guessed
 {
     SettingReader reader = {config, DAEMON_SCHEDD, .error = error};
     ScheddPolicy *schedd = policy_add_daemon(policy, sizeof *schedd, &reader, guessed, release);
-    while (policy->schedds.count <= id)
-        vec_push(&policy->schedds, NULL);
+    vec_extend_to(&policy->schedds, id + 1);
     policy->schedds.at[id] = schedd;
     bool ok = knobs_check(config, DAEMON_SCHEDD, error) &&
               settings_read(&reader, settings, COUNT_OF(settings), schedd) &&

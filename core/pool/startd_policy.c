@@ -152,8 +152,7 @@ static void read_names(SettingReader *reader, const char *knob, Ids *names)
 
 void policy_share_startd(Policy *policy, Id machine, const StartdPolicy *startd)
 {
-    while (policy->startds.count <= machine)
-        vec_push(&policy->startds, NULL);
+    vec_extend_to(&policy->startds, machine + 1);
     policy->startds.at[machine] = startd;
 }
 
