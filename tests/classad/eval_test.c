@@ -172,7 +172,7 @@ TEST(rations_start_afresh_when_the_clock_moves)
 TEST(a_series_of_ordinary_evaluations_ends_with_its_credit)
 {
     Eval own = {0};
-    Credit credit = {.steps = 100000};
+    Credit credit = {.holder = 2, .steps = 100000};
     const Expr *expr = sum_of_ones(8);
     meter_charge(&own.meter, 0, (int64_t)10 * RATION);
     int answers = 0;
@@ -181,7 +181,7 @@ TEST(a_series_of_ordinary_evaluations_ends_with_its_credit)
     assert_in_range(answers, 20, 200);
     assert_true(credit.is_spent && own.overruns == 1);
     own.now++;
-    Credit again = {.steps = 100000}, anothers = {.holder = 1, .steps = 100000};
+    Credit again = {.holder = 2, .steps = 100000}, anothers = {.holder = 1, .steps = 100000};
     assert_int_equal(eval_on_credit(&own, &again, expr, NULL, NULL).type, VALUE_ERROR);
     assert_int_equal(eval_on_credit(&own, &anothers, expr, NULL, NULL).integer, 1 << 8);
     eval_free(&own);

@@ -26,7 +26,8 @@ TEST(faults_have_a_column_and_a_cause)
     check_fault("a ? b", 6, "expected ':', but the expression ends");
     check_fault("MY.", 4, "expected an attribute name, but the expression ends");
     check_fault("1 + 010", 5, "an integer cannot start with 0");
-    check_fault("a == \xE2\x80\x9Cx", 6, "expected a value, not the byte 0xE2");
+    check_fault("a == \xE2\x80\x9Cx", 6, "expected a value, not a curly quote");
+    check_fault("a == \xE2\x82\xAC", 6, "expected a value, not the byte 0xE2");
 }
 
 TEST(nesting_is_limited)
