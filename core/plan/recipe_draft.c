@@ -157,11 +157,25 @@ void draft_restrict_start(Draft *draft, const char *macro)
     vec_free(&macros);
 }
 
+// The accountant counts a running job in the group that it started in, and never moves it.
+static void note_restart(Recipe *recipe, const char *new_group)
+{
+    const char *member = recipe_in_groups(recipe, "MY.AccountingGroup", new_group);
+    if (survey_jobs(recipe->pool,
+                    arena_format(&recipe->arena, "MY.JobStatus != %d && %s", JOB_IDLE, member)))
+        strings_format_once(&recipe->notes, &recipe->arena,
+                            "Jobs of a new group are running. Run condor_restart -negotiator after "
+                            "applying, or its quota and the preemption rule do not count them. The "
+                            "plan shows what happens without that.");
+}
+
 void draft_quota(Draft *draft, const char *group, long cores, bool accepts_surplus)
 {
     const NegotiatorPolicy *negotiator = draft->recipe->pool->policy->negotiator;
     const char *dynamic = arena_format(&draft->recipe->arena, "GROUP_QUOTA_DYNAMIC_%s", group);
     Id id = policy_find_group(negotiator, group);
+    if (id == NO_ID)
+        note_restart(draft->recipe, group);
     if (draft_value(draft, dynamic))
         draft_line(draft, "%s =", dynamic);
     draft_line(draft, "GROUP_QUOTA_%s = %ld", group, cores);

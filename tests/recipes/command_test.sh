@@ -24,6 +24,8 @@ prints() { text=$1 && shift && run "$@" && tr '\n' ' ' <"$out" | grep -qF -- "$t
 lacks() { text=$1 && shift && run "$@" && ! grep -F -- "$text" "$out"; }
 
 check "lists the recipes" prints "recipe short-long" condo recipe
+check "a new group with running jobs needs a restart" prints "condor_restart -negotiator" pipelines "recipe protect X=20,Y=14 Z"
+check "a group that exists needs none" lacks "condor_restart" short-long "recipe short-long 75%"
 check "an unknown recipe" refuses 2 "there is no recipe soup" condo soup
 check "a missing word" refuses 2 "MACHINES is missing (usage: recipe condo" condo condo data
 check "another recipe's option" refuses 2 "no option --env" condo per-group 1 --env A
