@@ -63,6 +63,7 @@ static void list_assumptions(Forecaster *forecaster, Plan *outline)
     Ties ties = {0};
     for (size_t i = 0; i < forecaster->outcome_count; i++)
         ties.overran |= forecaster->outcomes[i].overran;
+    outline->edited.census = census_take(outline->edited.pool);
     assumptions_list(outline, &ties);
     vec_each(sentence, &outline->assumptions)
         vec_push(&forecast->assumptions, arena_string(&forecast->strings, *sentence));
@@ -78,16 +79,17 @@ static const NegotiatorPolicy *groups_of(const Pool *pool)
     return pool->policy->negotiator->group_count > 1 ? pool->policy->negotiator : NULL;
 }
 
-// A real outcome is one more draw, as likely as any seed to be the lowest or the highest.
+// If the model is right, an outcome is one more draw, as likely as any seed to be the lowest or the
+// highest.
 static const char *state_range(int seeds, Arena *arena)
 {
     if (seeds == 1)
         return "One seed is one possible future, and gives no range.";
     return arena_format(arena,
-                        "A range runs from the lowest of the %d seeds to the highest. If the model "
-                        "is right, %.0f%% of outcomes fall inside it%s.",
+                        "A range runs from the lowest of the %d seeds to the highest. At best, "
+                        "%.0f%% of outcomes fall inside it%s.",
                         seeds, 100.0 * (seeds - 1) / (seeds + 1),
-                        seeds < 19 ? "; with --seeds 19, 90% do" : "");
+                        seeds < 19 ? "; with --seeds 19, 90%" : "");
 }
 
 static void learn(ForecastWork *work, Forecast *forecast)

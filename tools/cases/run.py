@@ -137,10 +137,13 @@ class Run:
         self.files["negotiator.log"] = digest(log)
         return {"settled": calm == calm_cycles, "cycles": cycles[: len(cycles) - calm]}
 
-    def read_then_set_priorities(self) -> None:
-        """Priorities can be read and set only while the negotiator runs, so both happen a cycle early."""
+    def read_priorities(self) -> None:
         command = ("condor_userprio", "-negotiator", "-allusers", "-long", "-modular")
         self.files["snapshot/accounting.ads"] = self.pool.tool(MANAGER, *command)
+
+    def read_then_set_priorities(self) -> None:
+        """Priorities can be read and set only while the negotiator runs, so both happen a cycle early."""
+        self.read_priorities()
         self.run_commands([c for c in read_commands(self.change / "commands") if c[0] == "condor_userprio"])
 
     def build_pool(self) -> set[Placement]:
