@@ -13,7 +13,6 @@ typedef struct {
     uint64_t seed;
     const char *daemon;  // if not NULL, DAEMON.NAME's references to NAME are to itself
     const Record *ad;    // what $EVAL() sees as MY; may be NULL
-    const char *folder;  // where $Ff() starts a relative path; may be NULL
     bool no_environment; // the text is another host's, so $ENV() finds nothing
     size_t *tally;       // of the work of many expansions, which has a limit too; may be NULL
 } MacroSource;

@@ -29,13 +29,9 @@ static void replace_chars(char *text, char from, char to)
 static char *whole_path(Expansion *expansion, const char *letters, const char *argument)
 {
     char *path = expansion_argument(expansion, argument);
-    const char *folder = expansion->source->folder;
     if (!path)
         return NULL;
     path = unquote(path);
-    if (count_letter(letters, 'f') && folder && *folder && *path != '/')
-        path = arena_format(&expansion->scratch, "%s%s%s", folder, *path_base(folder) ? "/" : "",
-                            path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
     if (count_letter(letters, 'w'))
         replace_chars(path, '/', '\\');
     else if (count_letter(letters, 'u'))

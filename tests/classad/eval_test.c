@@ -120,6 +120,21 @@ TEST(results_outlive_their_scope)
     assert_int_equal(eval_nested(&eval, nested, NAME_Cpus).type, VALUE_UNDEFINED);
 }
 
+TEST(a_whole_ad_is_a_value_and_json_keeps_unevaluated_parts)
+{
+    AdDraft draft = {.store = store_lasting()};
+    ad_draft_set(&draft, NAME_Cpus, value_integer(4));
+    assert_true(ad_draft_parse(&draft, NAME_Rank, "{Cpus * 2, [a = Cpus]}", NULL));
+    AdRecord my = record_of_ad(ad_draft_finish(&draft));
+    Value whole = eval_expr(&eval, expr_parse(store_lasting(), "MY", NULL), &my.record, NULL);
+    assert_string_equal(value_source(whole, &arena), "[ Cpus = 4; Rank = { 8,[ a = 4 ] } ]");
+    json_t *json = value_to_json(*ad_find(my.ad, NAME_Rank));
+    char *text = json_dumps(json, JSON_COMPACT);
+    assert_string_equal(text, "[\"/Expr(Cpus * 2)/\",{\"a\":\"/Expr(Cpus)/\"}]");
+    free(text);
+    json_decref(json);
+}
+
 static const Expr *sum_of_ones(int doublings)
 {
     return expr_parse(store_lasting(), ladder("1", "", "+", doublings), NULL);
@@ -237,6 +252,8 @@ static void check_json(const char *source, const char *expected)
 TEST(every_value_has_json)
 {
     check_json("1 + 2", "{\"type\": \"integer\", \"value\": 3}");
+    check_json("absTime(\"1970-01-02T00:00:00Z\")", "{\"type\": \"integer\", \"value\": 86400}");
+    check_json("relTime(90)", "{\"type\": \"real\", \"value\": 90.0}");
     check_json("error", "{\"type\": \"error\"}");
     check_json("{1.5, undefined, error, [a = {true}]}",
                "{\"type\": \"list\", \"value\": [1.5, null, \"/Expr(error)/\", {\"a\": [true]}]}");
@@ -255,6 +272,7 @@ int main(void)
         cmocka_unit_test(user_maps_come_from_the_context),
         cmocka_unit_test(a_daemons_own_functions_need_its_context),
         cmocka_unit_test(results_outlive_their_scope),
+        cmocka_unit_test(a_whole_ad_is_a_value_and_json_keeps_unevaluated_parts),
         cmocka_unit_test(an_expression_just_under_the_work_limit_is_barred_and_others_are_not),
         cmocka_unit_test(many_costly_expressions_share_a_few_rations),
         cmocka_unit_test(rations_start_afresh_when_the_clock_moves),
