@@ -6,7 +6,7 @@
 
 Value value_of_amount(double amount)
 {
-    bool whole = amount == floor(amount) && fabs(amount) < 0x1p62;
+    bool whole = fabs(amount) < 0x1p62 && amount == (double)(int64_t)amount;
     return whole ? value_integer((int64_t)amount) : value_real(amount);
 }
 
