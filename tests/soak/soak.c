@@ -67,10 +67,13 @@ static void refresh(Session *session, const char *folder, long round)
     must(!session->live->stale, &(Error){.cause = session->live->stale});
 }
 
-static size_t heap_kib(void)
+// Less the room in the pool's tables, which doubles at once when a peak first needs another row.
+static size_t heap_kib(const Pool *pool)
 {
     struct mallinfo2 heap = mallinfo2();
-    return (heap.uordblks + heap.hblkhd) >> 10;
+    size_t spare = (pool->slots.capacity - pool->slots.count) * sizeof(Slot) +
+                   (pool->jobs.capacity - pool->jobs.count) * sizeof(Job);
+    return (heap.uordblks + heap.hblkhd - spare) >> 10;
 }
 
 static long resident_kib(void)
@@ -85,9 +88,9 @@ static long resident_kib(void)
     return pages * (sysconf(_SC_PAGESIZE) >> 10);
 }
 
-static void report(const char *when)
+static void report(const char *when, const Pool *pool)
 {
-    printf("  %-16s heap %7zu KiB, resident %7ld KiB\n", when, heap_kib(), resident_kib());
+    printf("  %-16s heap %7zu KiB, resident %7ld KiB\n", when, heap_kib(pool), resident_kib());
     fflush(stdout);
 }
 
@@ -96,7 +99,7 @@ static bool soak(Desk *desk, const char *folder, long rounds)
     static const char *const ends[THIRDS] = {"after a third", "after two", "at the end"};
     size_t least[THIRDS] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
     look_around(desk, 0);
-    report("at the start");
+    report("at the start", desk->session->pool);
     for (long third = 0, round = 1; third < THIRDS; third++) {
         for (; round <= rounds * (third + 1) / THIRDS; round++) {
             if (desk->session->live)
@@ -104,9 +107,10 @@ static bool soak(Desk *desk, const char *folder, long rounds)
             else
                 session_advance(desk->session, HOUR, NULL, NULL);
             look_around(desk, round);
-            least[third] = heap_kib() < least[third] ? heap_kib() : least[third];
+            size_t heap = heap_kib(desk->session->pool);
+            least[third] = heap < least[third] ? heap : least[third];
         }
-        report(ends[third]);
+        report(ends[third], desk->session->pool);
     }
     bool flat = least[2] <= least[1] + least[1] * MOST_GROWTH_PER_THOUSAND / 1000 + MOST_GROWTH_KIB;
     printf("  least heap in the last two thirds: %zu and %zu KiB; %s\n", least[1], least[2],
