@@ -190,7 +190,10 @@ void forecast_run(ForecastWork *work, const Edits *edits, int seed, Outcome *out
     run.draws = run_time_draws(&work->run_times, forecast_seed(seed));
     outcome->job_start = NAN;
     pool->random_state = forecast_seed(seed);
-    pool->next_cycle = pool->now;
+    // A real pool's next cycle is some seconds off, and who gets its idle cores can turn on that.
+    double unsure = request->evidence.simulated ? 0 : pool->policy->negotiator->cycle_delay;
+    pool->next_cycle =
+        pool->now + whole_number(random_fraction(&(uint64_t){~pool->random_state}) * unsure);
     pool->still_until = 0;
     take_over_running_jobs(&run);
     bool made = !edits || edits_make(edits, pool, &options, &changes, &outcome->error);
