@@ -49,12 +49,15 @@ static Entry read_entry(Eval *eval, const Ad *ad, size_t position)
     return entry;
 }
 
-static SlotState read_state(const char *name)
+static SlotState read_state(Pool *pool, const char *name)
 {
     for (SlotState state = 0; name && state < STATE_COUNT; state++)
         if (strcasecmp(name, slot_state_name(state)) == 0)
             return state;
-    return STATE_UNCLAIMED;
+    if (!name)
+        return STATE_UNCLAIMED;
+    pool_add_gap(pool, "Slots whose State is none that eyrie knows get no job.");
+    return STATE_MATCHED;
 }
 
 static Activity read_activity(const char *name)
@@ -176,7 +179,7 @@ static void add_slot(Loader *loader, const Entry *entry)
         .machine = loader->machine,
         .parent = NO_ID,
         .number = (uint16_t)entry->number,
-        .state = read_state(field_string(eval, ad, NAME_State)),
+        .state = read_state(pool, field_string(eval, ad, NAME_State)),
         .activity = read_activity(field_string(eval, ad, NAME_Activity)),
         .entered_state = field_integer(eval, ad, NAME_EnteredCurrentState, pool->now),
         .entered_activity = field_integer(eval, ad, NAME_EnteredCurrentActivity, pool->now),

@@ -261,6 +261,22 @@ TEST(ads_of_the_wrong_kind_are_named)
     assert_non_null(strstr(bench.error.cause, "not a job's"));
 }
 
+TEST(a_slot_in_an_unknown_state_gets_no_job)
+{
+    static const char *const states[] = {"Shutdown", "unclaimed"};
+    for (size_t starts = 0; starts < COUNT_OF(states); starts++) {
+        folder_write(&bench.folder, "slots.ads",
+                     "Name = \"slot1@n1\"\nState = \"%s\"\nCpus = 1\nRequirements = true\n",
+                     states[starts]);
+        folder_write(&bench.folder, "jobs.ads",
+                     "ClusterId = 1\nProcId = 0\nOwner = \"ann\"\nRequirements = true\n");
+        session_close(bench.session);
+        bench.session = open_snapshot();
+        const Plan *plan = session_plan(bench.session, 1, NULL, NULL);
+        assert_int_equal(plan->edited.cycles.count, starts);
+    }
+}
+
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -277,6 +293,7 @@ int main(void)
         BENCH_TEST(a_plan_says_what_it_cannot_know),
         BENCH_TEST(slot_ads_alone_are_a_snapshot),
         BENCH_TEST(ads_of_the_wrong_kind_are_named),
+        BENCH_TEST(a_slot_in_an_unknown_state_gets_no_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
