@@ -12,7 +12,9 @@
 enum { HOUR = 3600, HOURS_A_DAY = 24, ROUNDS_BETWEEN_PREVIEWS = 24, NAP_MICROSECONDS = 2000 };
 // Bounded histories fill during the first third. The second is compared with the last, each by its
 // least use, since the queue comes and goes.
-enum { THIRDS = 3, MOST_GROWTH_KIB = 4, MOST_GROWTH_PER_THOUSAND = 5 };
+enum { THIRDS = 3, MOST_GROWTH_KIB = 4 };
+// In parts of a thousand. The live pool keeps its size; a demo's tables stay as long as their peak.
+enum { MOST_LIVE_GROWTH = 5, MOST_DEMO_GROWTH = 50 };
 
 static void must(bool ok, const Error *error)
 {
@@ -112,7 +114,8 @@ static bool soak(Desk *desk, const char *folder, long rounds)
         }
         report(ends[third], desk->session->pool);
     }
-    bool flat = least[2] <= least[1] + least[1] * MOST_GROWTH_PER_THOUSAND / 1000 + MOST_GROWTH_KIB;
+    size_t allowed = desk->session->live ? MOST_LIVE_GROWTH : MOST_DEMO_GROWTH;
+    bool flat = least[2] <= least[1] + least[1] * allowed / 1000 + MOST_GROWTH_KIB;
     printf("  least heap in the last two thirds: %zu and %zu KiB; %s\n", least[1], least[2],
            flat ? "flat" : "IT GROWS");
     return flat;
