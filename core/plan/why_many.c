@@ -32,7 +32,7 @@ static bool is_within(const char *group, const char *ancestor)
 // A partitionable slot stands for its dynamic slots too.
 static bool concerns(Survey *survey, const Event *event)
 {
-    if (survey->group)
+    if (!survey->slot)
         return is_within(event->group, survey->group);
     return strcasecmp(event->slot.top_name, survey->slot) == 0 ||
            (event->slot.machine && strcasestr(survey->slot, event->slot.machine) &&

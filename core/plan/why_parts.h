@@ -153,7 +153,7 @@ Reason why_reason_of_leaver(const Inquiry *inquiry, JobKey job, Arena *arena);
 // How many of its submitter's waiting jobs of the same kind come before it.
 size_t why_jobs_ahead(const Pool *pool, const Diagnoses *diagnoses, Id job);
 // Those that befell a job of the inquiry's last pool, the first of each kind. The caller frees it.
-Setbacks why_setbacks(const Inquiry *inquiry, Id job);
+Setbacks why_setbacks(const Inquiry *inquiry, Id job_id);
 
 // Appends a sentence to the details.
 #define why_note(why, ...) strings_format(&(why)->details, &(why)->strings, __VA_ARGS__)

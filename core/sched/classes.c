@@ -18,6 +18,7 @@ typedef struct {
 } Search;
 
 #define keep(classes, Type, value) \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses): a type takes none */ \
     ((const Type *)arena_copy(&(classes)->arena, (Type[]){value}, 1, sizeof(Type)))
 
 // Valid until the next call.

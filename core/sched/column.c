@@ -55,11 +55,11 @@ static void read_offer(Reader *reader, Id id, Value *value)
     note_value(reader, found, value);
 }
 
-static void read_values(Reader *reader, const Kins *kins, const Stored *stored, Value *values)
+static void read_values(Reader *reader, const Kins *kins, const Stored *stored, bool by_kin,
+                        Value *values)
 {
     reader->record = offer_record(reader->offers, 0);
     reader->record.offer = &reader->unaltered;
-    bool by_kin = reader->column.unit_of;
     for (Id i = 0; i < reader->column.count; i++) {
         const Kin *kin = &kins->all.at[by_kin ? i : kins->of_offer[i]];
         const Stored *known = &stored[kin->lasting];
@@ -112,7 +112,7 @@ Column column_read(const Kins *kins, Name name, Arena *arena)
     if (of_usage)
         stand_in_for_usage(&reader, values);
     else if (count)
-        read_values(&reader, kins, stored, values);
+        read_values(&reader, kins, stored, by_kin, values);
     *arena = eval->scratch;
     eval->scratch = scratch;
 

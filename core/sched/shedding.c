@@ -18,7 +18,7 @@ size_t engine_shed_jobs(Engine *engine, Id schedd)
             vec_push(&running, id);
     double most = engine->pool->policy->schedds.at[schedd]->max_running;
     size_t excess = (size_t)whole_number((double)running.count - most);
-    if (excess)
+    if (running.at)
         qsort_r(running.at, running.count, sizeof *running.at, compare_starts, engine);
     for (size_t i = 0; i < excess && i < running.count; i++) {
         Id slot = engine_job(engine, running.at[i])->slot;
