@@ -1,7 +1,5 @@
 #include "core/plan/assumptions.h"
 
-#include <math.h>
-
 #include "core/config/condition.h"
 #include "core/config/knob.h"
 #include "core/plan/host.h"
@@ -178,23 +176,21 @@ static void say_of_pool(Plan *plan, const Pool *pool)
 
 static void say_of_miscounts(Plan *plan)
 {
-    const Census *census = &plan->edited.census;
-    size_t count = 0;
-    Id worst = ROOT_GROUP;
-    for (Id id = 0; census->groups.count > 1 && id < census->groups.count; id++) {
-        double miscount = census->groups.at[id].miscount;
-        count += miscount != 0;
-        if (miscount != 0 &&
-            (worst == ROOT_GROUP || fabs(miscount) > fabs(census->groups.at[worst].miscount)))
-            worst = id;
-    }
-    const GroupFigures *group = &census->groups.at[worst];
-    if (count)
-        say(plan,
-            "The negotiator counts running jobs in the group that they started in, so it has %s at "
-            "%.6g in use, not %.6g. Restarting it recounts them, and the plan is then another.",
-            plan->edited.pool->policy->negotiator->groups[worst].name,
-            group->in_use + group->miscount, group->in_use);
+    Id worst = census_worst_miscount(&plan->edited.census);
+    if (worst == NO_ID)
+        return;
+    const GroupFigures *group = &plan->edited.census.groups.at[worst];
+    const char *effect =
+        plan->after_restart.tried
+            ? arena_format(&plan->strings, "evicts %s and starts %zu",
+                           format_count(&plan->strings, plan->after_restart.evicted, "job"),
+                           plan->after_restart.started)
+            : "may evict jobs";
+    say(plan,
+        "The negotiator counts running jobs in the group that they started in, so it has %s at "
+        "%.6g in use, not %.6g. Restarting it afterwards recounts them, which %s.",
+        plan->edited.pool->policy->negotiator->groups[worst].name, group->in_use + group->miscount,
+        group->in_use, effect);
 }
 
 static void say_of_versions(Plan *plan, const Pool *pool)

@@ -67,6 +67,27 @@ static void run_future(void *runs, size_t index)
         run->future->census = census_take(run->future->pool);
 }
 
+// A negotiator that starts counts its groups afresh, and remembers no quotas.
+static bool try_restart(Plan *plan, FutureOptions options, Error *error)
+{
+    if (census_worst_miscount(&plan->edited.census) == NO_ID)
+        return true;
+    Pool *pool = pool_fork(plan->edited.pool);
+    pool->miscounts.count = pool->groups.count = 0;
+    Future future = {0};
+    options.guards = NULL;
+    bool ok = plan->after_restart.tried = future_run(pool, &options, &future, error);
+    vec_each(cycle, &future.cycles) {
+        plan->after_restart.evicted += cycle->evicted.count;
+        plan->after_restart.started += cycle->started.count;
+    }
+    if (future.pending.count > plan->edited.pending.count)
+        plan->after_restart.evicted += future.pending.count - plan->edited.pending.count;
+    future_free(&future);
+    pool_free(pool);
+    return ok;
+}
+
 static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, FutureOptions options,
                         Error *error)
 {
@@ -87,6 +108,8 @@ static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, Future
         return fail(error, "cancelled");
     if (!staged)
         plan->unedited = &plan->edited;
+    if (!try_restart(plan, runs[1].options, error))
+        return false;
     compare_futures(plan);
     assumptions_list(plan, &ties);
     return true;

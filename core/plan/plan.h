@@ -35,8 +35,12 @@ typedef struct {
     size_t caused_pending;  // of edited.pending
     long more_started;      // negative if fewer start
     double lost_core_hours; // by `caused`
-    Strings assumptions;    // sentences
-    size_t tie_assumption;  // the number, from 1, of the one on which equals are evicted; or 0
+    struct {
+        bool tried; // only where the negotiator miscounts some group
+        size_t evicted, started;
+    } after_restart;       // of the negotiator, once the plan has run
+    Strings assumptions;   // sentences
+    size_t tie_assumption; // the number, from 1, of the one on which equals are evicted; or 0
     Arena strings;
     Future own_unedited;
 } Plan;

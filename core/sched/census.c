@@ -1,5 +1,7 @@
 #include "core/sched/census.h"
 
+#include <math.h>
+
 #include "core/pool/ad_fields.h"
 #include "core/pool/records.h"
 #include "core/sched/quota.h"
@@ -85,6 +87,17 @@ Census census_take(const Pool *pool)
     ledger_close(&ledger);
     eval_free(&eval);
     return census;
+}
+
+Id census_worst_miscount(const Census *census)
+{
+    const GroupFigures *groups = census->groups.at;
+    Id worst = NO_ID;
+    for (Id id = ROOT_GROUP + 1; id < census->groups.count; id++)
+        if (fabs(groups[id].miscount) > (worst == NO_ID ? 0 : fabs(groups[worst].miscount)))
+            worst = id;
+    bool only_root = worst == NO_ID && census->groups.count > 1 && groups[ROOT_GROUP].miscount != 0;
+    return only_root ? ROOT_GROUP : worst;
 }
 
 void census_free(Census *census)

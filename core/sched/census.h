@@ -36,4 +36,7 @@ typedef struct {
 } Census;
 
 Census census_take(const Pool *pool);
+// The group that the accountant is furthest out on, the root last of all; NO_ID if it is right on
+// all.
+Id census_worst_miscount(const Census *census);
 void census_free(Census *census);

@@ -1,5 +1,6 @@
 // What the accounting ads reveal of how the negotiator counts its groups.
 #include "core/source/session.h"
+#include "tests/support/cases.h"
 #include "tests/support/folder.h"
 #include "tests/support/test.h"
 
@@ -62,10 +63,24 @@ TEST(a_group_is_miscounted_only_where_its_ad_differs_from_its_submitters)
     }
 }
 
+// Recounted, a is six over its quota and b six under.
+TEST(a_plan_says_what_restarting_the_negotiator_would_evict)
+{
+    Arena arena = {0};
+    Session *session =
+        case_open(&arena, case_folder(&arena, "groups-added-while-running"), SOURCE_SNAPSHOT, NULL);
+    const Plan *plan = session_plan(session, PLAN_DEFAULT_CYCLES, NULL, NULL);
+    assert_int_equal(plan->caused.count, 0);
+    assert_non_null(strstr(plan->assumptions.at[0], "which evicts 6 jobs and starts 6."));
+    session_close(session);
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_group_is_miscounted_only_where_its_ad_differs_from_its_submitters),
+        cmocka_unit_test(a_plan_says_what_restarting_the_negotiator_would_evict),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
