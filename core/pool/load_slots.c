@@ -274,6 +274,7 @@ void pool_replace_slots(Pool *pool, Id id, const Ads *ads)
     Machine *machine = &pool->machines.at[id];
     while (machine->first_slot != NO_ID)
         pool_remove_slot(pool, machine->first_slot);
+    pool->significant.count = 0;
     machine->has_backfill = false;
     machine->drain = DRAIN_NONE;
     Eval eval = pool_eval(pool);

@@ -6,8 +6,8 @@
 #define EACH_TABLE(action, pool) \
     (action(&(pool)->machines), action(&(pool)->slots), action(&(pool)->jobs), \
      action(&(pool)->schedds), action(&(pool)->accounts), action(&(pool)->groups), \
-     action(&(pool)->miscounts), action(&(pool)->arrivals), action(&(pool)->vacant_slots), \
-     action(&(pool)->gaps))
+     action(&(pool)->miscounts), action(&(pool)->arrivals), action(&(pool)->significant), \
+     action(&(pool)->vacant_slots), action(&(pool)->gaps))
 
 Pool *pool_create(Store *store, int64_t now)
 {
@@ -54,6 +54,7 @@ void pool_set_policy(Pool *pool, const Policy *policy)
 {
     policy_release(pool->policy);
     pool->policy = policy;
+    pool->significant.count = 0;
     if (policy && policy->negotiator && policy->negotiator->group_count)
         regroup(pool, policy->negotiator);
 }

@@ -211,6 +211,7 @@ typedef struct {
     Vec(GroupMemory) groups;
     Vec(Miscount) miscounts;
     Vec(Arrival) arrivals;
+    Ids significant; // Names: those that autoclusters stand for; empty until an engine needs them
     Ids vacant_slots;
     Map account_ids;
     Strings gaps;         // sentences on what the source could not tell

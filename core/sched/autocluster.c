@@ -92,8 +92,8 @@ static void find_significant(Engine *engine)
         ids_add_once(&read, always[i]);
     vec_each(name, &read)
         if (!is_insignificant(negotiator, *name))
-            vec_push(&engine->significant, *name);
-    vec_sort(&engine->significant, compare_names);
+            vec_push(&engine->pool->significant, *name);
+    vec_sort(&engine->pool->significant, compare_names);
     vec_free(&read);
     vec_free(&found.unscoped);
 }
@@ -101,8 +101,9 @@ static void find_significant(Engine *engine)
 void autoclusters_prepare(Engine *engine)
 {
     Pool *pool = engine->pool;
-    find_significant(engine);
-    const Ids *names = &engine->significant;
+    if (!pool->significant.count)
+        find_significant(engine);
+    const Ids *names = &engine->pool->significant;
     uint64_t rule = hash_bytes(names->at, names->count * sizeof *names->at);
     if (rule != pool->autocluster_rule)
         vec_each(job, &pool->jobs)
@@ -124,7 +125,7 @@ uint64_t autocluster_of(Engine *engine, Id id)
         ads_surely_agree(job->ad, engine->last_classed, names))
         return job->autocluster = engine->last_autocluster;
     JobRecord record = job_record(engine->pool, id);
-    names->count = engine->significant.count;
+    names->count = engine->pool->significant.count;
     uint64_t hash = 0;
     for (size_t i = 0; i < names->count; i++) {
         Value value;
@@ -141,4 +142,18 @@ uint64_t autocluster_of(Engine *engine, Id id)
         by_ad_alone &= !job_row_holds(*name);
     engine->last_classed = by_ad_alone ? job->ad : NULL;
     return job->autocluster = engine->last_autocluster = hash | 1;
+}
+
+void autoclusters_assign(Pool *pool)
+{
+    Engine engine = {pool, .eval = pool_eval(pool)};
+    autoclusters_prepare(&engine);
+    for (Id id = 0; id < pool->jobs.count; id++) {
+        if (job_awaits_match(&pool->jobs.at[id]))
+            autocluster_of(&engine, id);
+        arena_clear(&engine.eval.scratch);
+    }
+    vec_free(&engine.closure);
+    reads_cache_free(&engine.reads);
+    eval_free(&engine.eval);
 }

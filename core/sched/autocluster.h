@@ -6,3 +6,6 @@
 // Finds the job attributes that slots and policy read, and drops classes made by other ones.
 void autoclusters_prepare(Engine *engine);
 uint64_t autocluster_of(Engine *engine, Id job_id);
+// For a pool that was just loaded, so that every fork starts with them, as a cycle does with a
+// schedd's.
+void autoclusters_assign(Pool *pool);

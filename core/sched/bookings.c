@@ -1,7 +1,7 @@
 #include "core/sched/bookings.h"
 
 #include "core/pool/records.h"
-#include "core/sched/engine.h"
+#include "core/sched/autocluster.h"
 #include "core/sched/quota.h"
 
 void book_slots(const Ledger *ledger, Pool *pool)
@@ -69,5 +69,6 @@ void engine_assume_previous_cycle(Pool *pool)
                      (GroupMemory){policy->groups[id].name, ledger.census.groups.at[id].quota, 0});
     }
     ledger_close(&ledger);
+    autoclusters_assign(pool);
     eval_free(&eval);
 }

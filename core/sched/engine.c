@@ -82,7 +82,6 @@ void engine_free(Engine *engine)
     eval_free(&engine->eval);
     reads_cache_free(&engine->reads);
     kin_memory_free(&engine->kins);
-    vec_free(&engine->significant);
     vec_free(&engine->closure);
     queues_free(&engine->queues);
     free(engine->jobs_placed);

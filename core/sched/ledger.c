@@ -52,6 +52,17 @@ double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slo
     return weight >= 0 ? weight : 1;
 }
 
+// Nearly every slot's does, and evaluating that for each is a tenth of a quiet cycle.
+static bool weighs_its_cores(const NegotiatorPolicy *policy, const SlotRecord *record)
+{
+    Value weight;
+    Reference only;
+    return policy->use_slot_weights && !policy->force_slot_weight && !record->slot->backfill &&
+           slot_find_stored(record, NAME_SlotWeight, &weight) && weight.type == VALUE_EXPR &&
+           expr_is_reference(weight.expr, &only) && only.name == NAME_Cpus &&
+           only.scope != SCOPE_TARGET && record->slot->amounts.of[RESOURCE_CPUS] >= 0;
+}
+
 static bool passes(Eval *eval, const Expr *constraint, const Record *record)
 {
     return !constraint || value_is_true(eval_expr(eval, constraint, record, NULL));
@@ -76,7 +87,8 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept)
     SlotRecord record = slot_record(ledger->pool, id, eval);
     const Slot *slot = record.slot;
     SlotEntry *entry = &ledger->slots[id];
-    entry->weight = slot_weight(policy, eval, &record.record);
+    entry->weight = weighs_its_cores(policy, &record) ? slot->amounts.of[RESOURCE_CPUS]
+                                                      : slot_weight(policy, eval, &record.record);
     entry->visible = passes(eval, policy->slot_constraint, &record.record);
     if (!entry->visible)
         return;

@@ -24,12 +24,16 @@ static Queue *find_queue(Queues *queues, Id schedd, Id account)
 void queues_fill(Engine *engine)
 {
     queues_free(&engine->queues);
+    Queue *queue = NULL;
+    const Job *last = NULL;
     for (Id id = 0; id < engine->pool->jobs.count; id++) {
         const Job *job = engine_job(engine, id);
         engine->has_periodic_jobs |= job->periodic;
         if (!job_awaits_match(job))
             continue;
-        Queue *queue = find_queue(&engine->queues, job->schedd, job->account);
+        if (!last || job->account != last->account || job->schedd != last->schedd)
+            queue = find_queue(&engine->queues, job->schedd, job->account);
+        last = job;
         vec_push(&queue->jobs, id);
         queue->stale = true;
     }
@@ -70,6 +74,8 @@ static int compare_keys(const void *left, const void *right)
 
 bool queue_comes_before(Eval *eval, const Job *a, const Job *b)
 {
+    if (!a->prioritized && !b->prioritized)
+        return a->cluster != b->cluster ? a->cluster < b->cluster : a->proc < b->proc;
     SortKey first = key_of(eval, a, NO_ID), second = key_of(eval, b, NO_ID);
     return compare_keys(&first, &second) < 0;
 }
@@ -84,24 +90,38 @@ static void append(Engine *engine, Queue *queue, Id job)
     vec_push(&queue->jobs, job);
 }
 
-static void refresh(Engine *engine, Queue *queue)
+static void sort_jobs(Engine *engine, Ids *jobs)
 {
     Vec(SortKey) keys = {0};
-    bool sorted = true;
-    vec_each(job, &queue->jobs) {
-        if (!job_awaits_match(engine_job(engine, *job)))
-            continue;
-        SortKey key = sort_key(engine, *job);
-        sorted = sorted && (!keys.count || compare_keys(&keys.at[keys.count - 1], &key) <= 0);
-        vec_push(&keys, key);
-    }
-    if (!sorted)
-        vec_sort(&keys, compare_keys);
-    queue->jobs.count = queue->runs.count = 0;
+    vec_each(job, jobs)
+        vec_push(&keys, sort_key(engine, *job));
+    vec_sort(&keys, compare_keys);
     for (size_t i = 0; i < keys.count; i++)
-        if (!i || keys.at[i].job != keys.at[i - 1].job)
-            append(engine, queue, keys.at[i].job);
+        jobs->at[i] = keys.at[i].job;
     vec_free(&keys);
+}
+
+static void refresh(Engine *engine, Queue *queue)
+{
+    Ids *jobs = &queue->jobs;
+    size_t count = 0;
+    bool sorted = true;
+    const Job *last = NULL;
+    vec_each(id, jobs) {
+        const Job *job = engine_job(engine, *id);
+        if (!job_awaits_match(job))
+            continue;
+        sorted = sorted && (!last || !queue_comes_before(&engine->eval, job, last));
+        last = job;
+        jobs->at[count++] = *id;
+    }
+    jobs->count = count;
+    if (!sorted)
+        sort_jobs(engine, jobs);
+    jobs->count = queue->runs.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!jobs->count || jobs->at[i] != jobs->at[jobs->count - 1])
+            append(engine, queue, jobs->at[i]);
     queue->stale = false;
 }
 

@@ -26,8 +26,8 @@ struct Engine {
     ReadsCache reads;
     KinMemory kins;
     int cycle;
-    Ids significant, closure; // Names: those that autoclusters stand for, and room to extend them
-    const Ad *last_classed;   // of the last job to be given an autocluster, if its ad alone decided
+    Ids closure;            // room to extend the pool's significant names
+    const Ad *last_classed; // of the last job to be given an autocluster, if its ad alone decided
     uint64_t last_autocluster;
     Queues queues;
     size_t *jobs_placed; // by schedd: running, or matched to a slot
