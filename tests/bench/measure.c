@@ -82,11 +82,23 @@ static bool measure_plan(Session *session, const char *name, const char *knob, c
     return ok;
 }
 
-// Of the job that was queued last. The first answer includes the plan's run, which later ones
-// share.
+// The last job in the queue that still waits at the end of the run.
+static JobKey waiting_job(const Pool *pool)
+{
+    Inquiry *inquiry = inquiry_create(pool, NULL, PLAN_DEFAULT_CYCLES, NULL, NULL);
+    Reasons *reasons = why_all(inquiry, NULL, NULL);
+    Id id = (Id)pool->jobs.count - 1;
+    while (id && (!reasons_of(reasons, id) || reasons_of(reasons, id)->verdict == WHY_STARTS))
+        id--;
+    reasons_free(reasons);
+    inquiry_free(inquiry);
+    return pool_job_key(pool, id);
+}
+
+// The first answer includes the plan's run, which later ones share.
 static bool measure_why(const Pool *pool, json_t *figures, Error *error)
 {
-    JobKey job = pool_job_key(pool, (Id)pool->jobs.count - 1);
+    JobKey job = waiting_job(pool);
     json_object_set_new(figures, "why_job", json_sprintf("%d.%d", job.cluster, job.proc));
     double start = seconds_on(CLOCK_MONOTONIC);
     Inquiry *inquiry = inquiry_create(pool, NULL, PLAN_DEFAULT_CYCLES, NULL, error);
