@@ -109,8 +109,6 @@ void autoclusters_prepare(Engine *engine)
         vec_each(job, &pool->jobs)
             job->autocluster = 0;
     pool->autocluster_rule = rule;
-    vec_each(name, names)
-        vec_push(&engine->closure, *name);
 }
 
 // An attribute that is an expression brings in the job's own attributes that it reads.
@@ -125,7 +123,9 @@ uint64_t autocluster_of(Engine *engine, Id id)
         ads_surely_agree(job->ad, engine->last_classed, names))
         return job->autocluster = engine->last_autocluster;
     JobRecord record = job_record(engine->pool, id);
-    names->count = engine->pool->significant.count;
+    names->count = 0;
+    vec_each(name, &engine->pool->significant)
+        vec_push(names, *name);
     uint64_t hash = 0;
     for (size_t i = 0; i < names->count; i++) {
         Value value;
