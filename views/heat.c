@@ -42,8 +42,7 @@ static Id largest_group(const Pool *pool, Id machine, const Id *groups)
         if (!slot_is_claimed(slot) || slot->claim.account == NO_ID)
             continue;
         Id group = groups[slot->claim.account];
-        while (cores.count <= group)
-            vec_push(&cores, 0);
+        vec_extend_to(&cores, (size_t)group + 1);
         cores.at[group] += slot->amounts.of[RESOURCE_CPUS];
         largest = cores.at[group] > cores.at[largest] ? group : largest;
     }
