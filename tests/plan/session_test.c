@@ -222,6 +222,13 @@ TEST(a_plan_says_what_it_cannot_know)
     assert_true(try_set(NULL, "USE_GLOBAL_JOB_PRIOS", "true") && try_set("schedd", "RANK", "1"));
     assert_true(assumes("USE_GLOBAL_JOB_PRIOS is set"));
     assert_true(assumes("The schedd does not read RANK"));
+    assert_true(try_set(NULL, "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX", "^Slot[0-9]*_"));
+    assert_false(assumes("REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX"));
+    static const char *const knobs[] = {"REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX",
+                                        "NEGOTIATE_ALL_JOBS_IN_CLUSTER",
+                                        "STARTD_ENFORCE_DISK_LIMITS"};
+    for (size_t i = 0; i < COUNT_OF(knobs); i++)
+        assert_true(try_set(NULL, knobs[i], "true") && assumes(knobs[i]));
 }
 
 #define SLOT_AD \
