@@ -8,6 +8,8 @@
 #include "views/views.h"
 #include "views/vocabulary.h"
 
+enum { MOST_SHOWN = 64 << 20, MOST_WORK = 256 << 20 };
+
 // What some hosts of one kind have in common.
 typedef struct {
     Daemon daemon;
@@ -31,6 +33,8 @@ typedef struct {
     Vec(Cohort) cohorts;
     Map cohort_ids, row_of;
     Vec(KnobRow *) rows;
+    size_t shown, work; // bytes of all the values; steps to expand those of one cohort
+    Arena scratch;
 } Listing;
 
 static Value daemon_value(const Cell *cell)
@@ -135,6 +139,20 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return hash_mix(hash, text ? hash_string(text) : 0);
 }
 
+static const char *expand(Listing *listing, const Config *config, Daemon daemon, const Macro *macro)
+{
+    MacroSource source = config_source(config, daemon);
+    source.tally = &listing->work;
+    char *value = (char *)macro_expand(&source, macro->raw, &listing->scratch, NULL);
+    return value && *(value = string_trim(value)) ? value : NULL;
+}
+
+static bool is_too_large(const Listing *listing)
+{
+    return listing->shown > MOST_SHOWN || listing->work > MOST_WORK;
+}
+
+// The value is in the scratch arena.
 static KnobRow describe_knob(Listing *listing, const Cohort *cohort, const char *name)
 {
     Page *page = listing->page;
@@ -145,7 +163,7 @@ static KnobRow describe_knob(Listing *listing, const Cohort *cohort, const char 
     KnobRow row = {
         .daemon = cohort->daemon,
         .name = page_string(page, name),
-        .value = macro ? config_expand(cohort->config, daemon, macro->raw, &page->arena) : NULL,
+        .value = macro ? expand(listing, cohort->config, daemon, macro) : NULL,
         .raw = macro ? page_string(page, macro->raw) : NULL,
         .source = place(&page->arena, macro, false),
         .origin = place(&page->arena, macro, true),
@@ -163,16 +181,20 @@ static void add_knob(Listing *listing, const Cohort *cohort, const char *name, M
     uint64_t key = hash_nocase(name, strlen(name));
     bool is_new;
     map_insert(seen, key, &is_new);
-    if (!is_new || (listing->pattern && fnmatch(listing->pattern, name, FNM_CASEFOLD) != 0))
+    if (!is_new || is_too_large(listing) ||
+        (listing->pattern && fnmatch(listing->pattern, name, FNM_CASEFOLD) != 0))
         return;
     KnobRow row = describe_knob(listing, cohort, name);
     key =
         hash_text(hash_text(hash_text(hash_mix(key, row.daemon), row.raw), row.value), row.staged);
     MapEntry *entry = map_insert(&listing->row_of, key, NULL);
     if (!entry->pointer) {
+        listing->shown += row.value ? strlen(row.value) : 0;
+        row.value = page_string(listing->page, row.value);
         entry->pointer = page_keep(listing->page, &row);
         vec_push(&listing->rows, (KnobRow *)entry->pointer);
     }
+    arena_clear(&listing->scratch);
     KnobRow *shared = entry->pointer;
     if (!string_same(shared->source, row.source))
         shared->origin = "several files";
@@ -184,6 +206,7 @@ static void add_cohort(Listing *listing, const Cohort *cohort)
 {
     Map seen = {0};
     Macros macros = {0};
+    listing->work = 0;
     config_macros(cohort->config, &macros);
     if (cohort->edited != cohort->config)
         config_macros(cohort->edited, &macros);
@@ -260,7 +283,8 @@ static bool build(Page *page, Desk *desk, Error *error)
         page->query.view == &policy_view || (listing.pattern && !strchr(listing.pattern, '*'));
     find_cohorts(&listing, pool, desk_edited_pool(desk)->policy);
     vec_each(cohort, &listing.cohorts) {
-        add_cohort(&listing, cohort);
+        if (!is_too_large(&listing))
+            add_cohort(&listing, cohort);
         vec_free(&cohort->hosts);
     }
     vec_sort(&listing.rows, compare_knobs);
@@ -275,6 +299,12 @@ static bool build(Page *page, Desk *desk, Error *error)
     vec_free(&listing.cohorts);
     map_free(&listing.cohort_ids);
     map_free(&listing.row_of);
+    arena_free(&listing.scratch);
+    if (is_too_large(&listing))
+        return fail(error,
+                    "the values take more than the limit of %d MiB, or too many steps, to expand; "
+                    "name a knob",
+                    MOST_SHOWN >> 20);
     table->empty = "The config sets nothing.";
     return table->rows.count || !listing.pattern ||
            no_such_knob(page, desk, listing.pattern, error);

@@ -51,6 +51,10 @@ refuses config 'a long value' 'a.conf:18: the value is longer than the limit of 
 refuses config 'large macros' 'the macros take more than the limit of 64 MiB'
 { big && yes 'warning : $SUBSTR(BIG,0,1)' | head -n 100000; } >input
 refuses config 'many expansions' "the file's macros take too many steps"
+{ big && seq -f 'A%.0f = $(BIG)' 5000; } >input
+refuses config 'many large values to show' 'more than the limit of 64 MiB, or too many steps'
+{ big && seq -f 'A%.0f = $SUBSTR(BIG,0,1)' 100000; } >input
+refuses config 'many costly values to show' 'more than the limit of 64 MiB, or too many steps'
 { printf 'if ' && repeat 200000 '$(a:'; } >input
 refuses config 'references that never close' 'takes too many steps'
 { echo "E = [$(ladder 1 17 | tr '\n' ';')].a17" && echo "if $(repeat 10000 '$INT(E)')"; } >input
