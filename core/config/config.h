@@ -59,6 +59,9 @@ bool config_expression(const Config *config, Daemon daemon, const char *name, co
 // Appends the items of a list that `items` lacks, whatever their letter case.
 void config_list(const Config *config, Daemon daemon, const char *name, Arena *arena,
                  Strings *items);
+// The macros that the value uses, at any depth, that are not set and have no $(NAME:default).
+Strings config_missing_macros(const Config *config, Daemon daemon, const Macro *macro,
+                              Arena *arena);
 // Says that the error is about this knob, at the line that set it. Returns false.
 bool config_blame(const Config *config, Daemon daemon, const char *name, Error *error);
 // The macros as `daemon` sees them, for expand.h. It does not retain the config.

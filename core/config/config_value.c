@@ -52,6 +52,46 @@ const char *config_expand(const Config *config, Daemon daemon, const char *raw, 
     return value;
 }
 
+// Watches an expansion for macros that are not there.
+typedef struct {
+    MacroSource source;
+    Arena *arena;
+    Strings texts, missing;
+} Watch;
+
+static const char *watch_lookup(const void *context, const char *name)
+{
+    Watch *watch = (Watch *)context;
+    const char *raw = watch->source.lookup(watch->source.context, name);
+    if (raw)
+        vec_push(&watch->texts, raw);
+    else if (!strings_have_nocase(&watch->missing, name))
+        vec_push(&watch->missing, arena_string(watch->arena, name));
+    return raw;
+}
+
+Strings config_missing_macros(const Config *config, Daemon daemon, const Macro *macro, Arena *arena)
+{
+    Watch watch = {config_source(config, daemon), .arena = arena};
+    MacroSource watched = watch.source;
+    watched.lookup = watch_lookup;
+    watched.context = &watch;
+    vec_push(&watch.texts, macro->raw);
+    macro_expand(&watched, macro->raw, arena, NULL);
+    Strings bare = {0};
+    vec_each(name, &watch.missing) {
+        const char *use = arena_format(arena, "$(%s)", *name);
+        bool used = false;
+        vec_each(text, &watch.texts)
+            used |= strcasestr(*text, use) != NULL;
+        if (used && strcasecmp(*name, "TILDE") != 0)
+            vec_push(&bare, *name);
+    }
+    vec_free(&watch.texts);
+    vec_free(&watch.missing);
+    return bare;
+}
+
 void config_list(const Config *config, Daemon daemon, const char *name, Arena *arena,
                  Strings *items)
 {

@@ -70,6 +70,11 @@ Daemon knob_readers(const char *name)
     return knob ? knob->readers : DAEMON_NONE;
 }
 
+bool knob_origin_is_stock(const char *origin)
+{
+    return origin && string_has_prefix_nocase(origin, "AUTO_USE_FEATURE_PelicanRetryPolicy");
+}
+
 static bool check_value(const Config *config, Daemon daemon, const char *name, KnobType type,
                         Error *error)
 {
@@ -89,6 +94,21 @@ static bool check_value(const Config *config, Daemon daemon, const char *name, K
     return ok;
 }
 
+static bool blame_missing_macro(const Config *config, Daemon daemon, const Macro *macro,
+                                Error *error)
+{
+    Arena arena = {0};
+    Strings missing = config_missing_macros(config, daemon, macro, &arena);
+    if (missing.count && error) {
+        char *cause = error->cause;
+        error->cause = mem_format("%s; $(%s) is not set", cause, missing.at[0]);
+        free(cause);
+    }
+    vec_free(&missing);
+    arena_free(&arena);
+    return false;
+}
+
 bool knobs_check(const Config *config, Daemon daemon, Error *error)
 {
     Macros macros = {0};
@@ -103,7 +123,8 @@ bool knobs_check(const Config *config, Daemon daemon, Error *error)
         daemon_prefix(&name);
         for (size_t view = 1; ok && view < VIEW_COUNT; view++)
             if (readers & view_daemon(view))
-                ok = check_value(config, view_daemon(view), name, knob->type, error);
+                ok = check_value(config, view_daemon(view), name, knob->type, error) ||
+                     blame_missing_macro(config, view_daemon(view), *macro, error);
     }
     vec_free(&macros);
     return ok;

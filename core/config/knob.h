@@ -37,5 +37,7 @@ Daemon knob_readers(const char *name);
 // Checks each knob that `daemon` reads and the config sets against the knob's type. Values from a
 // summary are left to whoever reads them, since daemons tolerate some that are wrong.
 bool knobs_check(const Config *config, Daemon daemon, Error *error);
+// Whether the value comes from the template that every schedd uses after it has read its files.
+bool knob_origin_is_stock(const char *origin);
 // "negotiator", "schedd" or "startd".
 const char *daemon_name(Daemon daemon);

@@ -6,47 +6,6 @@ static bool is_read_here(const Lint *lint, const Macro *macro, const Knob *knob)
     return knob->readers & knob_readers(macro->name) & lint->site->daemon;
 }
 
-// Watches an expansion for macros that are not there.
-typedef struct {
-    MacroSource source;
-    Arena *arena;
-    Strings texts, missing;
-} Watch;
-
-static const char *watch_lookup(const void *context, const char *name)
-{
-    Watch *watch = (Watch *)context;
-    const char *raw = watch->source.lookup(watch->source.context, name);
-    if (raw)
-        vec_push(&watch->texts, raw);
-    else if (!strings_have_nocase(&watch->missing, name))
-        vec_push(&watch->missing, arena_string(watch->arena, name));
-    return raw;
-}
-
-// Those that the value uses, at any depth, with no default of the form $(NAME:default).
-static Strings missing_macros(Lint *lint, const Macro *macro)
-{
-    Watch watch = {config_source(lint->site->config, lint->site->daemon), .arena = &lint->arena};
-    MacroSource watched = watch.source;
-    watched.lookup = watch_lookup;
-    watched.context = &watch;
-    vec_push(&watch.texts, macro->raw);
-    macro_expand(&watched, macro->raw, &lint->arena, NULL);
-    Strings bare = {0};
-    vec_each(name, &watch.missing) {
-        const char *use = arena_format(&lint->arena, "$(%s)", *name);
-        bool used = false;
-        vec_each(text, &watch.texts)
-            used |= strcasestr(*text, use) != NULL;
-        if (used && strcasecmp(*name, "TILDE") != 0)
-            vec_push(&bare, *name);
-    }
-    vec_free(&watch.texts);
-    vec_free(&watch.missing);
-    return bare;
-}
-
 static bool is_well_formed(Lint *lint, const Macro *macro, KnobType type, Error *error)
 {
     const Site *site = lint->site;
@@ -73,7 +32,8 @@ static Finding *check_value(Lint *lint, const Macro *macro, KnobType type)
     Error error = {0};
     if (is_well_formed(lint, macro, type, &error))
         return NULL;
-    Strings missing = missing_macros(lint, macro);
+    Strings missing =
+        config_missing_macros(lint->site->config, lint->site->daemon, macro, &lint->arena);
     Finding *finding = lint->alone && missing.count
                            ? NULL
                            : lint_report(lint, macro, lint_text(lint, "%s.", error.cause),
@@ -149,7 +109,8 @@ void lint_empty_macros(Lint *lint)
         const Knob *knob = strchr((*macro)->raw, '$') ? lint_knob_in_force(lint, *macro) : NULL;
         if (!knob || knob->type == KNOB_TEXT || knob->type == KNOB_LIST)
             continue;
-        Strings missing = missing_macros(lint, *macro);
+        Strings missing =
+            config_missing_macros(lint->site->config, lint->site->daemon, *macro, &lint->arena);
         vec_each(name, &missing)
             report_missing(lint, *macro, knob, *name);
         vec_free(&missing);
