@@ -7,14 +7,24 @@
 #include "views/views.h"
 
 typedef struct {
-    int64_t number, evictions, starts;
-    const char *time, *user, *negotiator, *changes, *outcome, *cause;
+    int64_t number, time, evictions, starts;
+    const char *user, *negotiator, *changes, *outcome, *cause;
     double undoes, agreed, missed;
 } EntryRow;
 
+static void show_date(const Cell *cell, Line *line)
+{
+    time_t time = ((const EntryRow *)cell->data)->time;
+    struct tm parts = {0};
+    char date[sizeof "-2147483648-12-31 23:59:59"] = "";
+    if (localtime_r(&time, &parts))
+        strftime(date, sizeof date, "%F %T", &parts);
+    line_format(line, ROLE_TEXT, "%s", date);
+}
+
 static const Column columns[] = {
     {"apply", "APPLY", ESSENTIAL, FORMAT_AMOUNT, FIELD(EntryRow, number)},
-    {"time", "TIME", USEFUL, FORMAT_TEXT, FIELD(EntryRow, time)},
+    {"time", "TIME", USEFUL, FORMAT_CLOCK, FIELD(EntryRow, time), .show = show_date},
     {"user", "USER", USEFUL, FORMAT_TEXT, FIELD(EntryRow, user)},
     {"negotiator", "NEGOTIATOR", HIDDEN, FORMAT_HOST, FIELD(EntryRow, negotiator)},
     {"outcome", "OUTCOME", ESSENTIAL, FORMAT_TEXT, FIELD(EntryRow, outcome)},
@@ -29,21 +39,12 @@ static const Column columns[] = {
 
 static const RowType entry_rows = {"apply", COLUMNS(columns)};
 
-static const char *date_of(Page *page, time_t time)
-{
-    struct tm parts = {0};
-    char date[sizeof "-2147483648-12-31 23:59:59"] = "";
-    if (localtime_r(&time, &parts))
-        strftime(date, sizeof date, "%F %T", &parts);
-    return page_string(page, date);
-}
-
 static void add_entry(Page *page, const JournalEntry *entry)
 {
     EntryRow row = {entry->number,
+                    entry->time,
                     entry->evictions,
                     entry->starts,
-                    date_of(page, entry->time),
                     page_string(page, entry->user),
                     page_string(page, entry->negotiator),
                     page_string(page, entry->summary),

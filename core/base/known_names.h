@@ -25,6 +25,7 @@
     X(CurrentHosts) \
     X(CurrentRank) \
     X(CurrentTime) \
+    X(DaemonStartTime) \
     X(Disk) \
     X(Draining) \
     X(DSlotId) \

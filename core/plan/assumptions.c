@@ -44,6 +44,9 @@ void ties_hear(void *context, const Event *event, Engine *engine)
 static bool is_default(const Config *config, Daemon daemon, const Macro *macro, const Knob *knob,
                        Arena *arena)
 {
+    // The stock cool-down is for failed transfers alone; it ends with the site's own, or else 0.
+    if (knob_origin_is_stock(macro->file))
+        return string_has_suffix_nocase(macro->raw, ": (0))");
     const char *value = config_value(config, daemon, macro->name, arena);
     const char *fallback =
         knob->fallback ? config_expand(config, daemon, knob->fallback, arena) : NULL;

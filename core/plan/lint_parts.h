@@ -91,6 +91,6 @@ LintCheck lint_unenforced_quotas, lint_overshoot, lint_unset_limits, lint_pool_w
 LintCheck lint_rank_too_low, lint_rank_too_high, lint_rank_copied, lint_rank_graded,
     lint_rank_no_fit;
 // lint_slots.c
-LintCheck lint_open_primary, lint_stubborn_backfill, lint_uncounted_slots;
+LintCheck lint_open_primary, lint_stubborn_backfill, lint_uncounted_slots, lint_restart_owed;
 // lint_expressions.c
 LintCheck lint_always_undefined, lint_split_classes;

@@ -56,6 +56,8 @@ static const Rule rules[] = {
      "Guests land on the primary slot too, where nothing evicts them."},
     {"backfill-never-yields", LINT_WARNING, STARTD, lint_stubborn_backfill,
      "Its jobs stay when a primary slot claims the same resources, so the machine is overfilled."},
+    {"restart-owed", LINT_WARNING, STARTD, lint_restart_owed,
+     "A startd divides its machine only when it starts, so the policy is only partly in force."},
     {"uncounted-slots", LINT_WARNING, STARTD, lint_uncounted_slots,
      "Jobs on the others are not counted, so the limit can be passed."},
 };

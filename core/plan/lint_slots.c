@@ -80,6 +80,65 @@ void lint_stubborn_backfill(Lint *lint)
     vec_free(&backfills);
 }
 
+// What the config asks for and the machine's slots are not, or NULL.
+static const Macro *unmet_type(Lint *lint, const Ids *types, bool backfill, int64_t began)
+{
+    vec_each(type, types) {
+        bool partitionable = slot_type_is_partitionable(lint->site->config, (int)*type),
+             met = false;
+        machine_each_slot(id, lint->pool, lint->machine) {
+            const Slot *slot = &lint->pool->slots.at[id];
+            met |= slot->type == *type && slot->backfill == backfill &&
+                   slot->kind == (partitionable ? SLOT_PARTITIONABLE : SLOT_STATIC) &&
+                   !slot_is_left_over(lint->pool, id, began);
+        }
+        if (!met)
+            return lint_macro(lint, arena_format(&lint->arena, "NUM_SLOTS_TYPE_%u", *type));
+    }
+    return NULL;
+}
+
+static const Macro *unmet_resource(Lint *lint, const Slot *slot)
+{
+    const char *prefix = "MACHINE_RESOURCE_";
+    vec_each(macro, &lint->site->macros) {
+        const char *name = lint_plain_name(*macro);
+        char *end = NULL;
+        long amount = string_has_prefix_nocase(name, prefix) ? strtol((*macro)->raw, &end, 10) : 0;
+        if (amount <= 0 || *end || lint_macro(lint, "MACHINE_RESOURCE_NAMES"))
+            continue;
+        const Value *total = ad_find(
+            slot->ad, name_of(arena_format(&lint->arena, "Total%s", name + strlen(prefix))));
+        if (!total || value_number_or(*total, 0) != (double)amount)
+            return *macro;
+    }
+    return NULL;
+}
+
+static void check_restarted(Lint *lint, Id id)
+{
+    if (!lint_is_new(lint, lint->machine + 1))
+        return;
+    int64_t began = startd_began(lint->pool, lint->machine);
+    Ids backfills = list_types(lint, true), primaries = list_types(lint, false);
+    const Macro *unmet = unmet_type(lint, &backfills, true, began);
+    unmet = unmet ? unmet : unmet_type(lint, &primaries, false, began);
+    if (!unmet && !slot_is_left_over(lint->pool, id, began))
+        unmet = unmet_resource(lint, &lint->pool->slots.at[id]);
+    if (unmet)
+        lint_report(lint, unmet,
+                    lint_text(lint, "The slots are not those that %s asks for.", unmet->name),
+                    "Restart the startd, which evicts its jobs: condor_restart -daemon startd "
+                    "-name MACHINE");
+    vec_free(&backfills);
+    vec_free(&primaries);
+}
+
+void lint_restart_owed(Lint *lint)
+{
+    lint_each_slot(lint, check_restarted);
+}
+
 // The N of each slotN_NAME that the expression reads.
 static Ids slots_read(const Expr *start)
 {
@@ -102,7 +161,14 @@ static Ids slots_read(const Expr *start)
 static void check_count(Lint *lint, const Expr *start, const Macro *macro, size_t slots)
 {
     Ids numbers = slots_read(start);
-    if (numbers.count > 2 && numbers.count + 1 < slots + ids_have(&numbers, 1))
+    if (numbers.count > 2 && !slots)
+        lint_report(
+            lint, macro,
+            lint_text(lint,
+                      "START looks at %zu numbered slots, and the machine has only dynamic ones.",
+                      numbers.count),
+            "Count in the partitionable slot's Child lists; recipe per-group writes that.");
+    else if (numbers.count > 2 && numbers.count + 1 < slots + ids_have(&numbers, 1))
         lint_report(lint, macro,
                     lint_text(lint, "START looks at %zu slots, and the machine has %zu.",
                               numbers.count, slots),

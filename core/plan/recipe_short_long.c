@@ -91,7 +91,7 @@ static void add_notes(Recipe *recipe, const Split *split)
     if (!split->by_groups)
         recipe_note(recipe, "The pool has other groups, which stay. Long jobs are limited, but "
                             "short jobs do not go first.");
-    if (split->by_limit)
+    if (survey_pool(recipe->pool).partitionables)
         recipe_note(recipe, "A partitionable slot starts only one long job a cycle.");
     if (uncounted)
         recipe_note(recipe,

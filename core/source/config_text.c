@@ -15,6 +15,20 @@ bool config_text_same(const char *a, const char *b)
     return same;
 }
 
+const char *config_text_less_stock(const char *name, const char *raw, Arena *arena)
+{
+    if (!raw || strcasecmp(name, "JOB_TRANSFORM_NAMES") != 0)
+        return raw;
+    Strings items = {0};
+    Text kept = {0};
+    string_split(arena, raw, LIST_SEPARATORS, &items);
+    vec_each(item, &items)
+        if (strcasecmp(*item, "PelicanRetry") != 0)
+            text_format(&kept, "%s%s", kept.length ? " " : "", *item);
+    vec_free(&items);
+    return text_finish(&kept, arena);
+}
+
 static const char *statement_of(const char *name, const char *raw, Arena *arena)
 {
     if (!strchr(raw, '\n'))

@@ -8,3 +8,5 @@
 bool config_text_add(Text *text, const char *name, const char *raw, Error *error);
 // Whether two raw values differ only in how their lines are indented. NULL counts as empty.
 bool config_text_same(const char *a, const char *b);
+// The value less the transform that HTCondor itself appends to JOB_TRANSFORM_NAMES.
+const char *config_text_less_stock(const char *name, const char *raw, Arena *arena);

@@ -95,7 +95,7 @@ static void note_restarts(Session *session, const Operations *operations)
     vec_each(machine, &operations->restarts) {
         ToolCommand command = restart_command(session->source.place, *machine);
         const char *line = tool_describe(&command, &arena, NULL);
-        changes_note(&session->changes, "eyrie restarts nothing. When you are ready: %s", line);
+        changes_note(&session->changes, "Restart it yourself, when you are ready: %s", line);
     }
     arena_free(&arena);
 }

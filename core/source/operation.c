@@ -145,9 +145,20 @@ static void compare_configs(Comparison *comparison)
             compare_knob(comparison, edit->name);
     vec_free(&macros);
     map_free(&comparison->seen);
-    if (comparison->who.daemon == DAEMON_STARTD &&
-        restart_is_needed(comparison->old, comparison->edited))
-        vec_push(&comparison->operations->restarts, comparison->who.name);
+}
+
+void operations_list_restarts(const Session *session, Operations *operations)
+{
+    for (size_t i = 0; session->edited && i < host_count(session->pool); i++) {
+        Host host = host_at(session->pool, i);
+        const DaemonPolicy *edited = host_policy(session->edited->policy, host);
+        if (host.daemon != DAEMON_STARTD || edited == host_policy(session->pool->policy, host))
+            continue;
+        const Config *old = host_config(session->pool, host);
+        if (restart_is_needed(old, edited->config))
+            vec_push(&operations->restarts, daemon_of_host(session, host).name);
+        config_release(old);
+    }
 }
 
 static void compare_maps(const Comparison *comparison, const UserMaps *maps)
@@ -270,6 +281,7 @@ bool operations_from_edits(const Session *session, Operations *operations, Error
     for (size_t i = host_count(session->pool); i--;)
         compare_host(session, host_at(session->pool, i), operations);
     compare_drains(session, operations);
+    operations_list_restarts(session, operations);
     vec_each(edit, &session->staged.list) {
         if (edit->kind >= EDIT_FACTOR && edit->kind <= EDIT_CEILING)
             compare_accounts(session, edit, operations);

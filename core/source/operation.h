@@ -39,6 +39,8 @@ void operations_add(Operations *operations, Operation operation);
 // Lists how the edited pool differs from the present one: a KNOB for each daemon that it changes
 // on, a MAP for each daemon that reads it, and the USERPRIOs, RECONFIGs and DRAINs.
 bool operations_from_edits(const Session *session, Operations *operations, Error *error);
+// Fills `restarts` alone.
+void operations_list_restarts(const Session *session, Operations *operations);
 // By kind, and otherwise as they were.
 void operations_sort(Operations *operations);
 void operations_free(Operations *operations);

@@ -67,7 +67,8 @@ bool probe_expect_knob(const Link *link, const Operation *knob, Whereabouts wher
     do {
         error_clear(error);
         answered = probe_knob(link, knob, where, &arena, &raw, error);
-        ok = answered && config_text_same(raw, knob->after);
+        ok = answered && config_text_same(config_text_less_stock(knob->name, raw, &arena),
+                                          config_text_less_stock(knob->name, knob->after, &arena));
     } while (!ok && pause_before(deadline));
     if (answered && !ok)
         blame_override(link, knob, where, raw, &arena, error);

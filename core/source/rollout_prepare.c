@@ -177,8 +177,7 @@ bool rollout_prepare(const Session *session, Operations *operations, Error *erro
             operations_add(operations, *operation);
     }
     ok = ok && prepare_local_site(&preparer, &edits);
-    vec_each(machine, &edits.restarts)
-        vec_push(&operations->restarts, *machine);
+    operations_list_restarts(session, operations);
     operations_free(&edits);
     return finish(&preparer, ok);
 }
@@ -213,5 +212,6 @@ bool rollout_prepare_undo(const Session *session, const JournalEntry *entry, Ope
         if (operation->kind != OPERATION_DRAIN || drain_stands(session->pool, operation))
             operations_add(operations, reversed);
     }
+    operations_list_restarts(session, operations);
     return finish(&preparer, ok);
 }

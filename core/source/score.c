@@ -7,7 +7,7 @@ enum { SPARE_CYCLES = 2, SCORES_KEPT = 50 };
 // A job that was running or idle when the prediction was made.
 typedef struct {
     JobKey job;
-    int runs;
+    int64_t runs, starts; // its shadows so far, and those that a startd did not refuse
     bool was_running;
     bool predicted, happened;
     bool retiring; // its eviction is due at a later time
@@ -18,13 +18,14 @@ struct Prediction {
     int64_t apply, made, due;
     Vec(Watched) jobs;
     Map ids;
+    bool newcomer_ran; // a job that was submitted after the prediction
 };
 
 // The schedd's own word, since a slot's ad can be minutes old.
-static int advertised(const Job *job, Name name)
+static int64_t advertised(const Job *job, Name name)
 {
     const Value *value = ad_find(job->ad, name);
-    return value ? (int)whole_number(value_number_or(*value, 0)) : 0;
+    return value ? whole_number(value_number_or(*value, 0)) : 0;
 }
 
 static Watched *find_watched(const Prediction *prediction, JobKey job)
@@ -53,9 +54,10 @@ Prediction *prediction_create(const Pool *pool, const Plan *plan, int64_t apply,
         const Job *job = &pool->jobs.at[id];
         if (job->stand_in || !job_is_matchable(job) ||
             (job->status != JOB_IDLE && job->status != JOB_RUNNING) ||
-            advertised(job, NAME_JobStatus) != (int)job->status)
+            advertised(job, NAME_JobStatus) != job->status)
             continue;
         Watched watched = {pool_job_key(pool, id), advertised(job, NAME_NumShadowStarts),
+                           advertised(job, NAME_NumJobStarts),
                            .was_running = job->status == JOB_RUNNING};
         map_insert(&prediction->ids, job_key_hash(watched.job), NULL)->number =
             prediction->jobs.count;
@@ -94,12 +96,18 @@ static void observe(Prediction *prediction, const Pool *pool)
     for (Id id = 0; id < pool->jobs.count; id++) {
         const Job *job = &pool->jobs.at[id];
         Watched *watched = job->stand_in ? NULL : find_watched(prediction, pool_job_key(pool, id));
-        if (!watched)
+        if (!watched) {
+            prediction->newcomer_ran |= !job->stand_in && advertised(job, NAME_NumShadowStarts) &&
+                                        advertised(job, NAME_QDate) >= prediction->made;
             continue;
-        int status = advertised(job, NAME_JobStatus);
+        }
+        int64_t status = advertised(job, NAME_JobStatus);
         watched->left = status != JOB_IDLE && status != JOB_RUNNING && status != JOB_SUSPENDED;
         watched->happened |= advertised(job, NAME_NumShadowStarts) > watched->runs ||
                              status == (watched->was_running ? JOB_IDLE : JOB_RUNNING);
+        // A job that the startd refuses is shown as running for a moment.
+        if (!watched->was_running && status == JOB_IDLE)
+            watched->happened = advertised(job, NAME_NumJobStarts) > watched->starts;
     }
 }
 
@@ -135,7 +143,9 @@ static Score judge(const Prediction *prediction)
             score.alike += watched->predicted;
         else if (watched->retiring)
             score.exact += watched->happened;
-        else if (watched->predicted ? watched->left : !watched->was_running && room_was_made)
+        else if (watched->predicted     ? watched->left
+                 : watched->was_running ? prediction->newcomer_ran
+                                        : room_was_made)
             score.unforeseeable++;
         else
             vec_push(&score.misses, (Miss){watched->job, watched->was_running, watched->predicted});

@@ -97,7 +97,10 @@ static bool add_entry(Text *text, const Site *site, const Operation *knob, Arena
     text_format(text, MARK "%s\n", key);
     if (others)
         text_format(text, "if $(%s)\n", tests[daemon]);
-    bool ok = config_text_add(text, knob->name, knob->after, error);
+    const char *raw = knob_origin_is_stock(knob->origin)
+                          ? config_text_less_stock(knob->name, knob->after, arena)
+                          : knob->after;
+    bool ok = config_text_add(text, knob->name, raw, error);
     text_add(text, others ? "endif\n" : "");
     return ok;
 }

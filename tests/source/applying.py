@@ -22,7 +22,7 @@ def test_a_pool_is_read_only_unless_allowed(pool):
 
 def test_the_evictions_must_be_confirmed(pool):
     allow(pool)
-    assert "Evicts 2 jobs" in pool.refuses("apply --evictions 2", *QUOTA_EDIT, "apply")
+    assert "Evicts 2 jobs" in pool.refuses("add --evictions 2", *QUOTA_EDIT, "apply")
     pool.refuses("evicts 2, not 1", *QUOTA_EDIT, "apply --evictions 1")
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"y\n")
@@ -38,6 +38,7 @@ def test_every_part_is_applied_journalled_and_undone(pool):
     entry = pool.run(*WIDE_EDIT, "apply --yes", "journal")[0]
     assert all(state(pool)) and (pool.folder / "groups.map").stat().st_mode & 0o777 == 0o640
     assert (entry["outcome"], entry["evictions"]) == ("applied", 4) and "GROUP_QUOTA_a = 1" in entry["changes"]
+    assert isinstance(entry["time"], int)
     assert re.search("GROUP_QUOTA_a +1 → 3", pool.refuses("confirm the evictions", "undo")) and all(state(pool))
     assert pool.run("undo --yes", "journal")[0]["undoes"] == 1 and not any(state(pool))
     pool.refuses("no apply to undo", "undo --yes")
@@ -153,6 +154,47 @@ def test_new_slots_say_that_they_need_a_restart(pool):
     assert plan["costs"]["evictions"] == 4 and any("restart" in note for note in plan["notes"])
     notes = pool.run("set NUM_SLOTS_TYPE_1 = 2", "apply --evictions 4")["notes"]
     assert notes[-1].endswith("condor_restart -daemon startd -name node1.example.org")
+    assert pool.run("undo --yes")["notes"][-1] == notes[-1]
+    done = pool.attempt("set NUM_SLOTS_TYPE_1 = 2", "apply --yes")
+    assert done.stderr.count("eyrie: New slots") == 1 and "Assumed: New slots" not in done.stderr
+
+
+def test_lint_finds_a_restart_that_is_owed(pool):
+    def owed():
+        return [finding["problem"] for finding in pool.run("lint") if finding["rule"] == "restart-owed"]
+
+    assert not owed()
+    running = pool.read("startd.running")
+    for lines, knob in (
+        ("MACHINE_RESOURCE_Licences = 2", "MACHINE_RESOURCE_Licences"),
+        ("SLOT_TYPE_1_PARTITIONABLE = true", "NUM_SLOTS_TYPE_1"),
+        ("NUM_SLOTS_TYPE_2 = 1\nSLOT_TYPE_2 = 100%\nSLOT_TYPE_2_BACKFILL = true", "NUM_SLOTS_TYPE_2"),
+    ):
+        pool.write("startd.running", f"{running}\n{lines}\n")
+        assert owed() == [f"The slots are not those that {knob} asks for."]
+
+
+def test_a_plan_names_ads_that_a_restart_left_behind(pool):
+    def assumed():
+        return " ".join(pool.run("plan")["assumptions"])
+
+    assert "left from before" not in assumed() and "COOL_DOWN" not in assumed()
+    pool.write(
+        "before/slots.ads", pool.read("before/slots.ads").replace("DaemonStartTime = 17", "DaemonStartTime = 16", 3)
+    )
+    pool.edit("schedd.running", ": (0))", ": (60))")
+    assert "left from before a startd restarted (3, some of node1" in assumed() and "COOL_DOWN" in assumed()
+
+
+def test_a_transform_goes_beside_the_one_that_htcondor_appends(pool):
+    allow(pool)
+    before = pool.running("schedd", "JOB_TRANSFORM_NAMES")
+    for name in ("One", "Two"):
+        listing = f"set JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) {name}"
+        pool.run(f"set JOB_TRANSFORM_{name} = SET {name} 1", listing, "apply --yes")
+    assert pool.running("schedd", "JOB_TRANSFORM_NAMES") == before.replace("PelicanRetry", "One Two PelicanRetry")
+    pool.run("undo --yes", "undo --yes")
+    assert pool.running("schedd", "JOB_TRANSFORM_NAMES") == before
 
 
 def test_two_consoles_cannot_apply_at_once(pool):
@@ -202,6 +244,17 @@ def test_the_score_shows_what_was_not_predicted(pool):
     pool.fault("move-on 2 -negotiator .* -summary")
     misses = sorted(miss["miss"] for miss in pool.run("score --wait")["misses"])
     assert misses == ["started, which was not predicted"] * 2 + ["was evicted, which was not predicted"] * 2
+
+
+def test_the_score_passes_over_a_refused_start_and_an_arrival(pool):
+    pool.edit("negotiator.running", "NEGOTIATOR_INTERVAL = 10", "NEGOTIATOR_INTERVAL = 1")
+    ads = pool.read("after/jobs.ads").strip().split("\n\n")
+    arrival = ads[5].replace("ClusterId = 2", "ClusterId = 9").replace("QDate = 1", "QDate = 9")
+    ads[5] = ads[5].replace("\nJobStatus = 2", "\nJobStatus = 1")
+    pool.write("after/jobs.ads", "\n\n".join([*ads, arrival]) + "\n")
+    pool.fault("move-on 2 -negotiator .* -summary")
+    score = pool.run("score --wait")
+    assert [miss["job"] for miss in score["misses"]] == ["2.2"] and score["scores"][0]["unforeseeable"] == 2
 
 
 main(globals())
