@@ -14,17 +14,21 @@ static int output_width(void)
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-static void print_warnings(const Strings *warnings)
+static void print_warnings(Batch *batch, const Strings *warnings)
 {
-    vec_each(warning, warnings)
+    vec_each(warning, warnings) {
+        if (strings_have_nocase(&batch->warned, *warning))
+            continue;
+        vec_push(&batch->warned, intern(*warning));
         output_error(&(Error){.cause = (char *)*warning});
+    }
 }
 
-static void print_reply(const Batch *batch, const Reply *reply)
+static void print_reply(Batch *batch, const Reply *reply)
 {
-    print_warnings(&reply->notes);
+    print_warnings(batch, &reply->notes);
     if (reply->page)
-        print_warnings(&reply->page->doubts);
+        print_warnings(batch, &reply->page->doubts);
     if (reply->page)
         output_page(stdout, reply->page, output_width());
     else if (batch->medium == MEDIUM_JSON)
@@ -41,7 +45,7 @@ static bool open_session(Batch *batch, Error *error)
     batch->desk.session = session_open(&batch->source, NULL, error);
     if (batch->desk.session)
         live_warnings(batch->desk.session, &arena, &warnings);
-    print_warnings(&warnings);
+    print_warnings(batch, &warnings);
     vec_free(&warnings);
     arena_free(&arena);
     return batch->desk.session != NULL;
@@ -120,6 +124,7 @@ ExitStatus batch_finish(Batch *batch)
 {
     Error error = {0};
     desk_close(&batch->desk);
+    vec_free(&batch->warned);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !batch->status) {
         error_set(&error, "cannot write the output: %s", strerror(errno));
         stop(batch, EXIT_BAD_INPUT, &error);

@@ -11,7 +11,8 @@ typedef struct {
     Medium medium;
     Desk desk;
     ExitStatus status;
-    bool over; // a command has failed or quit, so no more run
+    Strings warned; // interned; each is printed once in a run
+    bool over;      // a command has failed or quit, so no more run
 } Batch;
 
 void batch_run(Batch *batch, Words words);

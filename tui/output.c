@@ -126,6 +126,8 @@ static void print_text(FILE *out, Page *page, int width)
         lines.count = 0;
         if (part->table.rows.count)
             print_table(out, &part->table, width, &arena);
+        else if (part->unbroken)
+            output_line(out, &part->text);
         else
             part_lines(part, wrap, height, &arena, &lines);
         vec_each(line, &lines)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/base/file.h"
 #include "core/config/knob.h"
 #include "core/plan/tool_command.h"
 #include "core/source/live_apply.h"
@@ -9,6 +10,13 @@
 #include "views/format.h"
 #include "views/plan.h"
 #include "views/vocabulary.h"
+
+static bool is_brief(const Change *change)
+{
+    enum { LONGEST_VALUE = 24 };
+    const char *value = change->after ? change->after : change->before;
+    return !value || strlen(value) <= LONGEST_VALUE;
+}
 
 void report_changes(Reply *reply, const char *verb, const Changes *changes, size_t staged)
 {
@@ -18,7 +26,11 @@ void report_changes(Reply *reply, const char *verb, const Changes *changes, size
                 format_count(&reply->arena, count, "change"), count ? ": " : ".");
     for (size_t i = count > MOST_NAMED ? count - MOST_NAMED : 0, first = i; i < count; i++) {
         line_add(&reply->summary, ROLE_TEXT, i > first ? ", " : i ? "…, " : "");
-        change_describe(&changes->list.at[i], &reply->summary);
+        const Change *change = &changes->list.at[i];
+        if (count == 1 || is_brief(change))
+            change_describe(change, &reply->summary);
+        else
+            line_format(&reply->summary, ROLE_TEXT, "%s", change->name);
     }
     vec_each(note, &changes->notes)
         vec_push(&reply->notes, arena_string(&reply->arena, *note));
@@ -185,8 +197,12 @@ bool check_stage(const Query *query, Error *error)
 bool run_stage(Desk *desk, const Query *query, Reply *reply, Error *error)
 {
     EditKind kind = query_option(query, "--map") ? EDIT_MAP : EDIT_CONFIG;
-    return stage(desk, (Edit){kind, query_option(query, "--on"), .name = query_argument(query, 0)},
-                 reply, error);
+    const char *path = query_argument(query, 0);
+    if (stage(desk, (Edit){kind, query_option(query, "--on"), .name = path}, reply, error))
+        return true;
+    return kind == EDIT_CONFIG && policy_find_file(desk_edited_pool(desk)->policy, path)
+               ? fail(error, "%s is a map file; stage it with --map", path_base(path))
+               : false;
 }
 
 // The command's words are those of HTCondor's tool of the same name.

@@ -32,9 +32,10 @@ static bool ask_for_option(const Plan *plan, const Query *query, Error *error)
     Text text = {0};
     plan_headline(plan, &headline);
     line_text(&headline, &text);
-    error_set(error, "%s To change the real pool, confirm the evictions: apply --evictions %zu%s",
-              text_finish(&text, &arena), plan_evictions(plan),
-              query->medium == MEDIUM_CONSOLE ? "" : ", or --yes");
+    // A script's next run has nothing staged, so it repeats its own command.
+    error_set(error, "%s To change the real pool, confirm the evictions: %s --evictions %zu%s",
+              text_finish(&text, &arena), query->medium == MEDIUM_CONSOLE ? "apply" : "add",
+              plan_evictions(plan), query->medium == MEDIUM_CONSOLE ? "" : ", or --yes");
     arena_free(&arena);
     return false;
 }

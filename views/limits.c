@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/base/hash.h"
+#include "core/pool/records.h"
 #include "views/chart.h"
 #include "views/format.h"
 #include "views/resources.h"
@@ -14,6 +15,8 @@ typedef struct {
     size_t running, idle;
     const char *holders, *waiters;
     Name request; // of a resource
+    Id charger; // a slot whose consumption policy charges the resource to jobs, if `charge` is set
+    Name charge;
 } LimitRow;
 
 typedef struct {
@@ -161,6 +164,17 @@ static bool names_limit(const char *limits, const char *name)
     return false;
 }
 
+static bool is_charged(const Pool *pool, Eval *eval, const LimitRow *row, const Job *job)
+{
+    const Value *charge =
+        row->charge ? ad_find(pool->slots.at[row->charger].ad, row->charge) : NULL;
+    if (!charge || charge->type != VALUE_EXPR)
+        return false;
+    SlotRecord slot = slot_record_internal(pool, row->charger, eval);
+    JobRecord asker = job_record(pool, (Id)(job - pool->jobs.at));
+    return value_is_true(eval_expr(eval, charge->expr, &slot.record, &asker.record));
+}
+
 static void count_users(Page *page, const Runs *runs, LimitRow *row)
 {
     const Pool *pool = page->model->pool;
@@ -169,7 +183,7 @@ static void count_users(Page *page, const Runs *runs, LimitRow *row)
     vec_each(run, runs) {
         Value asked =
             eval_in_ad(&eval, run->job->ad, row->request ? row->request : NAME_ConcurrencyLimits);
-        if (row->request ? value_is_true(asked)
+        if (row->request ? value_is_true(asked) || is_charged(pool, &eval, row, run->job)
                          : names_limit(value_string_or(asked, ""), row->name))
             tally_add(run->job->status == JOB_IDLE ? &waiters : &holders, run->job->account,
                       run->count);
@@ -226,6 +240,11 @@ static void add_resource(Page *page, const Runs *runs, const Ids *machines,
             index == NO_RESOURCE ? (LimitRow){0} : machine_row(page, *machine, index, whole);
         if (row.size <= 0)
             continue;
+        Id slot = pool->machines.at[*machine].first_slot;
+        if (!whole->charge && ad_find(pool->slots.at[slot].ad, resource->names[FORM_CONSUMPTION])) {
+            whole->charge = resource->names[FORM_CONSUMPTION];
+            whole->charger = slot;
+        }
         if (!parent)
             parent = table_add(page->table, (Row){.key = name, .data = whole});
         whole->staged_size = whole->size += row.size;

@@ -21,6 +21,7 @@ typedef struct {
     bool joined;     // no blank line comes before it
     bool optional;   // gets only the room that the other parts leave
     bool whole;      // is not shortened
+    bool unbroken;   // is for pasting, so only the console wraps it
     const char *key; // of a table, in the page's JSON object; or NULL
     Line text;       // a paragraph, or the heading of the others
     Table table;

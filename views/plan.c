@@ -96,6 +96,13 @@ static void add_starts(const Plan *plan, Line *line)
                     labs(plan->more_started), plan->more_started > 0 ? "more" : "fewer");
 }
 
+static void add_evictions_anyway(const Plan *plan, Line *line)
+{
+    size_t evicted = totals_of(&plan->edited).evicted;
+    if (evicted > plan->caused.count)
+        line_format(line, ROLE_TEXT, " Evicts %zu anyway.", evicted - plan->caused.count);
+}
+
 void plan_headline(const Plan *plan, Line *line)
 {
     Arena *arena = line->arena;
@@ -108,6 +115,7 @@ void plan_headline(const Plan *plan, Line *line)
     if (plan->caused_pending)
         line_format(line, ROLE_WARNING, "Evicts %zu later. ", plan->caused_pending);
     add_starts(plan, line);
+    add_evictions_anyway(plan, line);
     line_add(line, ROLE_WARNING, plan->edited.settled ? "" : " Does not settle.");
     guards_summarize(&plan->edited.verdicts, line);
 }
@@ -132,6 +140,18 @@ static void add_evictions_sentence(const Plan *plan, Line *line)
         line_format(line, ROLE_GOOD, " Spares %zu.", plan->spared);
 }
 
+// The notes on the edits come first among the assumptions, and are shown with the changes.
+static Strings other_assumptions(const Plan *plan)
+{
+    size_t notes = 0;
+    while (notes < plan->assumptions.count &&
+           strings_have_nocase(&plan->changes.notes, plan->assumptions.at[notes]))
+        notes++;
+    return notes ? (Strings){.at = plan->assumptions.at + notes,
+                             .count = plan->assumptions.count - notes}
+                 : plan->assumptions;
+}
+
 static void add_summary(Page *page, const Plan *plan)
 {
     const Future *future = &plan->edited;
@@ -139,9 +159,7 @@ static void add_summary(Page *page, const Plan *plan)
     if (has_edits(plan)) {
         add_evictions_sentence(plan, line);
         add_starts(plan, line = page_more(page));
-        size_t anyway = totals_of(future).evicted - plan->caused.count;
-        if (totals_of(future).evicted > plan->caused.count)
-            line_format(line, ROLE_TEXT, " Evicts %zu anyway.", anyway);
+        add_evictions_anyway(plan, line);
     } else {
         Totals totals = totals_of(future);
         line_format(line, ROLE_TEXT,
@@ -158,9 +176,10 @@ static void add_summary(Page *page, const Plan *plan)
     if (future->effects.count)
         line_format(line, ROLE_WARNING, " Suspends, holds or removes %s.",
                     format_count(&page->arena, future->effects.count, "job"));
-    if (plan->assumptions.count)
+    size_t assumed = other_assumptions(plan).count;
+    if (assumed)
         line_format(line, ROLE_WARNING, " Makes %s.",
-                    format_count(&page->arena, plan->assumptions.count, "assumption"));
+                    format_count(&page->arena, assumed, "assumption"));
 }
 
 static void add_events(Page *page, Table *table, const Events *events, const Map *caused)
@@ -233,7 +252,8 @@ static void add_lists(Page *page, const Plan *plan)
     starts->optional = evictions->rows.count > 0;
     page->table = starts->optional ? evictions : &starts->table;
     add_list(page, &event_rows, NULL, &plan->edited.effects);
-    plan_add_assumptions(page, &plan->assumptions);
+    Strings assumptions = other_assumptions(plan);
+    plan_add_assumptions(page, &assumptions);
 }
 
 // For CSV, which has room for one table.

@@ -124,8 +124,11 @@ static void add_remedy(Page *page, const Why *why)
     line_format(line, ROLE_TEXT, "%s. ", remedy->change);
     line_add(line, remedy->evictions.count ? ROLE_WARNING : ROLE_TEXT,
              page_string(page, remedy->outcome));
-    vec_each(command, &remedy->commands)
-        line_format(page_more(page), ROLE_KEY, "    %s", *command);
+    vec_each(command, &remedy->commands) {
+        Part *part = page_add(page, PART_TEXT);
+        part->joined = part->unbroken = true;
+        line_format(&part->text, ROLE_KEY, "    %s", *command);
+    }
 }
 
 static json_t *why_json(const Why *why)

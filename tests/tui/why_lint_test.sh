@@ -38,6 +38,16 @@ check "a plan shows a finding, and keeps its status" gives 0 'Lint error: The sc
 check "a plan's JSON has the findings" gives 0 '"lint": ?\[.*"staged": ?true' \
     --demo short-long --json -c 'set GROUP_QUOTA_nobody = 1' -c plan
 
+check "a map file that is staged as config is named as one" gives 1 'groups.map is a map file; stage it with --map' \
+    --demo condo stage builtin:examples/condo/try/groups.map
+check "limits counts the jobs that a consumption policy charges" gives 0 'SimulationJobs,machines,1,11 ' \
+    --demo profiles --csv -c 'recipe profiles Simulation=1,Rendering=2' -c apply -c cycle \
+    -c 'limits --columns name,scope,running,idle'
+
+printf 'executable = x\nrequirements = HasNothing\nqueue\n' >"$scratch/job.sub"
+"$EYRIE" --demo short-long -c "submit $scratch/job.sub" -c 'recipe short-long 75%' -c 'why 2.0' >"$scratch/why"
+check "a remedy's command is on one line" grep -Eq "^    condor_qedit 2.0 .{100,}'\$" "$scratch/why"
+
 pool='--scenario tests/screens/pool'
 # shellcheck disable=SC2086
 {
