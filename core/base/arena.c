@@ -66,6 +66,14 @@ void *arena_copy(Arena *arena, const void *block, size_t count, size_t size)
     return count ? memcpy(copy, block, count * size) : copy;
 }
 
+void *arena_grow(Arena *arena, const void *block, size_t *count, size_t least, size_t size)
+{
+    size_t before = *count;
+    *count = least * 2;
+    void *grown = arena_alloc(arena, *count, size);
+    return before ? memcpy(grown, block, before * size) : grown;
+}
+
 char *arena_span(Arena *arena, const char *start, size_t length)
 {
     char *copy = take(arena, length + 1, 1);

@@ -15,6 +15,10 @@ typedef struct {
 // Zeroed, and aligned to 8 bytes.
 NEVER_NULL void *arena_alloc(Arena *arena, size_t count, size_t size);
 NEVER_NULL void *arena_copy(Arena *arena, const void *block, size_t count, size_t size);
+// A copy of an array with room for at least `least` elements, the new ones zeroed. Updates
+// `*count`.
+NEVER_NULL void *arena_grow(Arena *arena, const void *block, size_t *count, size_t least,
+                            size_t size);
 NEVER_NULL char *arena_string(Arena *arena, const char *string);
 // Copies `length` bytes and terminates them.
 NEVER_NULL char *arena_span(Arena *arena, const char *start, size_t length);

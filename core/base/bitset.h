@@ -74,3 +74,9 @@ static inline size_t bitset_count(const uint64_t *set, size_t words)
 #define bitset_each(bit, set, words) \
     for (size_t bit = bitset_next(set, words, 0); (bit) != SIZE_MAX; \
          (bit) = bitset_next(set, words, (bit) + 1))
+
+// The same for one word, which is evaluated once.
+#define word_each(bit, word) \
+    for (uint64_t bit##_left = (word), bit; \
+         bit##_left && ((bit) = (uint64_t)__builtin_ctzll(bit##_left), true); \
+         bit##_left &= bit##_left - 1)

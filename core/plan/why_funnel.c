@@ -101,26 +101,23 @@ static void test_job_clauses(Funnel *funnel, Obstacle obstacle)
     }
 }
 
-static bool belongs_to(Funnel *funnel, const SlotClause *clause, Obstacle obstacle)
+static bool belongs_to(Funnel *funnel, const Expr *clause, Obstacle obstacle)
 {
-    if (!clause->expr)
+    if (!clause)
         return obstacle == OBSTACLE_UNAVAILABLE;
-    return sizes_is_clause(funnel->rehearsal, clause->expr, SIDE_SLOT) ? is_about_size(obstacle)
-                                                                       : obstacle == OBSTACLE_START;
+    return sizes_is_clause(funnel->rehearsal, clause, SIDE_SLOT) ? is_about_size(obstacle)
+                                                                 : obstacle == OBSTACLE_START;
 }
 
 static void test_slot_clauses(Funnel *funnel, Obstacle obstacle)
 {
     Matcher *matcher = &funnel->negotiation->matcher;
-    const SlotClauses *clauses = matcher_slot_clauses(matcher);
-    for (size_t i = 0; funnel->left && i < clauses->count; i++) {
-        const SlotClause *clause = &clauses->at[i];
-        if (!belongs_to(funnel, clause, obstacle))
-            continue;
-        matcher_keep_by_slot_clause(matcher, clause, funnel->kept);
-        size_t first = clause->first_word, size = (clause->end_word - first) * sizeof(uint64_t);
-        if (memcmp(funnel->kept + first, funnel->set + first, size) != 0)
-            step_clause(funnel, obstacle, clause->expr, SIDE_SLOT);
+    SlotClauses *clauses = negotiation_slot_clauses(funnel->negotiation);
+    for (Id id = 0; funnel->left && id < clauses->all.count; id++) {
+        const Expr *clause = clauses->all.at[id].test.expr;
+        if (belongs_to(funnel, clause, obstacle) &&
+            slot_clause_apply(matcher, clauses, id, funnel->kept))
+            step_clause(funnel, obstacle, clause, SIDE_SLOT);
     }
 }
 
@@ -178,7 +175,7 @@ static void test_own_claims(Funnel *funnel)
     Negotiation *negotiation = funnel->negotiation;
     uint64_t *own = funnel->rehearsal->others;
     bitset_minus(own, offers_held_by(&negotiation->offers, negotiation->turn->submitter->account),
-                 negotiation->sieve.sets[ENTRY_BY_RANK], funnel->offers->words);
+                 funnel->rehearsal->by_entry[ENTRY_BY_RANK], funnel->offers->words);
     drop(funnel, OBSTACLE_OWN_CLAIMS, own);
 }
 
@@ -240,11 +237,11 @@ static void test_turns(Funnel *funnel)
     diagnosis->at_quota = negotiation->policy->group_count > 1 && !regrouped &&
                           diagnosis->group_figures.in_use >= groups.limit;
     diagnosis->at_share = own.limit <= 0 && !own.at_ceiling;
-    const uint64_t *by_rank = own.had_turn ? negotiation->sieve.sets[ENTRY_BY_RANK] : NULL;
+    const uint64_t *by_rank = own.had_turn ? funnel->rehearsal->by_entry[ENTRY_BY_RANK] : NULL;
     if (diagnosis->at_ceiling)
         drop_all_but(funnel, OBSTACLE_CEILING, NULL);
     if (diagnosis->at_quota && !diagnosis->at_share)
-        drop(funnel, OBSTACLE_QUOTA, negotiation->sieve.sets[ENTRY_FREE]);
+        drop(funnel, OBSTACLE_QUOTA, funnel->rehearsal->by_entry[ENTRY_FREE]);
     if (diagnosis->at_share)
         drop_all_but(funnel, diagnosis->at_quota ? OBSTACLE_QUOTA : OBSTACLE_SHARE, by_rank);
 }
@@ -253,7 +250,7 @@ static void test_preemption(Funnel *funnel)
 {
     Negotiation *negotiation = funnel->negotiation;
     const NegotiatorPolicy *policy = negotiation->policy;
-    uint64_t *const *sets = negotiation->sieve.sets, *allowed = funnel->rehearsal->others;
+    uint64_t *const *sets = funnel->rehearsal->by_entry, *allowed = funnel->rehearsal->others;
     if (!policy->consider_preemption) {
         drop(funnel, OBSTACLE_NO_PREEMPTION, funnel->rehearsal->withheld);
         return;
@@ -296,13 +293,18 @@ static void run_sieve(Funnel *funnel)
 {
     Negotiation *negotiation = funnel->negotiation;
     Sieve *sieve = &negotiation->sieve;
-    sieve->protected = funnel->rehearsal->others;
+    Rehearsal *rehearsal = funnel->rehearsal;
     sieve_run(negotiation, negotiation->turn, sieve);
-    if (negotiation->policy->consider_preemption && sieve->blocked[BLOCK_PREEMPTION_POLICY])
-        funnel->diagnosis->protected_slots = bitset_count(sieve->protected, funnel->offers->words);
-    sieve->protected = NULL;
-    each_word(word, funnel) funnel->rehearsal->fitting[word] =
-        negotiation->matched[word] | negotiation->merged[word];
+    if (negotiation->policy->consider_preemption)
+        funnel->diagnosis->protected_slots = sieve->protected_count;
+    each_word(word, funnel) rehearsal->fitting[word] = negotiation->merged[word];
+    for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
+        each_word(word, funnel) rehearsal->by_entry[entry][word] = 0;
+        vec_each(sifted, &sieve->words)
+            rehearsal->by_entry[entry][sifted->word] = sifted->by_entry[entry];
+    }
+    vec_each(sifted, &sieve->words)
+        rehearsal->fitting[sifted->word] |= sifted->matched;
     if (!bitset_is_empty(negotiation->merged, funnel->offers->words))
         memset(negotiation->promised, 0, negotiation->engine->pool->slots.count);
     mergers_undo(negotiation);

@@ -45,14 +45,13 @@ static void widen(Rehearsal *rehearsal)
     offers_collect(offers, negotiation->engine, ledger);
     ledger->policy = negotiation->policy;
 
-    uint64_t **sets[] = {&rehearsal->hidden,    &rehearsal->withheld, &rehearsal->set,
-                         &rehearsal->kept,      &rehearsal->fitting,  &rehearsal->others,
-                         &negotiation->matched, &negotiation->merged, &negotiation->spare[0],
-                         &negotiation->spare[1]};
+    uint64_t **sets[] = {&rehearsal->hidden,  &rehearsal->withheld, &rehearsal->set,
+                         &rehearsal->kept,    &rehearsal->fitting,  &rehearsal->others,
+                         &negotiation->merged};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         *sets[i] = offers_new_set(offers);
     for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
-        negotiation->sieve.sets[entry] = offers_new_set(offers);
+        rehearsal->by_entry[entry] = offers_new_set(offers);
     for (Id offer = 0; offer < offers->all.count; offer++) {
         Id slot = offers->all.at[offer].slot;
         if (real_offers[slot] == NO_ID)

@@ -11,6 +11,7 @@ typedef struct {
     Negotiation *negotiation;
     uint64_t *hidden, *withheld; // offers that a real cycle would not see, or would not offer
     uint64_t *set, *kept, *fitting, *others; // to work in
+    uint64_t *by_entry[ENTRY_COUNT];         // as the sieve left them
     Vec(Resource) resources;                 // of all machines, each name once
     Map when_empty;                          // by clause and request: the offers that pass
 } Rehearsal;

@@ -53,9 +53,9 @@ const uint64_t *sizes_pass_when_empty(Rehearsal *rehearsal, const Expr *clause, 
     Negotiation *negotiation = rehearsal->negotiation;
     const Offers *offers = &negotiation->offers;
     const Record *job = negotiation->matcher.job;
-    Dependence dependence = classes_dependence(&negotiation->matcher.classes, clause, side, job);
+    Dependence dependence = finder_search(&negotiation->matcher.finder, clause, side);
     MapEntry *entry = map_insert(&rehearsal->when_empty, dependence.signature, NULL);
-    if (entry->pointer && !dependence.fleeting)
+    if (entry->pointer && !dependence.opaque)
         return entry->pointer;
     uint64_t *passing = entry->pointer = offers_new_set(offers);
     Eval *eval = &negotiation->engine->eval;

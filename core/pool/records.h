@@ -35,9 +35,17 @@ Eval pool_eval(const Pool *pool);
 
 SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval);
 SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval);
-// Whether the attribute comes from config or from what its machine's ads have in common, and not
-// from the slot's state. Slots with the same key get the same answer, and then the same value.
-bool slot_attribute_is_stored(const SlotRecord *record, Name name);
+
+typedef enum {
+    ORIGIN_NONE,   // the slot lacks it
+    ORIGIN_STORED, // config, or what its machine's ads have in common
+    ORIGIN_STATE,  // the slot's state, which gives a literal or nothing
+    ORIGIN_OTHER,
+} Origin;
+
+// Where an attribute comes from, and its value if that is ORIGIN_STORED. Slots with the same key
+// get the same answer.
+Origin slot_attribute_origin(const SlotRecord *record, Name name, Value *value);
 uint64_t slot_storage_key(const Pool *pool, const Slot *slot);
 // What the slot's ad and config say, whatever its state.
 bool slot_find_stored(const SlotRecord *record, Name name, Value *value);

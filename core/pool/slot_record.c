@@ -107,18 +107,38 @@ static bool computed_attribute(const SlotRecord *record, Name name, Arena *scrat
            copied_attribute(record, startd, name, scratch, value);
 }
 
-bool slot_attribute_is_stored(const SlotRecord *record, Name name)
+// These pass on what an ad holds, which may be an expression.
+static bool is_passed_on(Name name)
 {
-    Value value;
-    return !name_filter_may_have(&record->pool->machines.at[record->slot->machine].varying, name) &&
-           !computed_attribute(record, name, &record->eval->scratch, &value);
+    return name == NAME_JobId || name == NAME_GlobalJobId || name == NAME_RemoteProject ||
+           name == NAME_ClockMin || name == NAME_ClockDay || name == NAME_Requirements;
+}
+
+Origin slot_attribute_origin(const SlotRecord *record, Name name, Value *value)
+{
+    const Machine *machine = &record->pool->machines.at[record->slot->machine];
+    Arena *scratch = &record->eval->scratch;
+    size_t resource;
+    ResourceForm form;
+    if ((name < KNOWN_NAME_COUNT && !is_passed_on(name) &&
+         slot_state_attribute(record, name, scratch, value)) ||
+        (hardware_role(machine->hardware, name, &resource, &form) && form == FORM_PLAIN))
+        return ORIGIN_STATE;
+    if (name_filter_may_have(&machine->varying, name))
+        return ORIGIN_OTHER;
+    if (!computed_attribute(record, name, scratch, value))
+        return slot_find_stored(record, name, value) ? ORIGIN_STORED : ORIGIN_NONE;
+    // All that Requirements take from the state is in the key.
+    return name == NAME_Requirements && value->type != VALUE_UNDEFINED ? ORIGIN_STORED
+                                                                       : ORIGIN_OTHER;
 }
 
 uint64_t slot_storage_key(const Pool *pool, const Slot *slot)
 {
     const SlotPolicy *policy = policy_of_slot(pool->policy, slot);
-    uint64_t traits = (uint64_t)slot->machine << 4 | slot->kind << 2 |
-                      slot->activation.as_read << 1 | slot_borrows_ad(pool, slot);
+    uint64_t traits = (uint64_t)slot->machine << 5 | slot->kind << 3 |
+                      slot_is_unavailable(pool, slot) << 2 | slot->activation.as_read << 1 |
+                      slot_borrows_ad(pool, slot);
     return hash_mix((uintptr_t)policy->advertised * 31 + (uintptr_t)policy->internal, traits);
 }
 

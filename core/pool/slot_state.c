@@ -34,10 +34,15 @@ bool slot_borrows_ad(const Pool *pool, const Slot *slot)
     return slot->kind == SLOT_DYNAMIC && slot->ad == pool->slots.at[slot->parent].ad;
 }
 
+bool slot_is_unavailable(const Pool *pool, const Slot *slot)
+{
+    return pool->machines.at[slot->machine].drain || slot->state == STATE_PREEMPTING ||
+           slot->state == STATE_MATCHED || slot->state == STATE_DRAINED;
+}
+
 static Value requirements(const Pool *pool, const Slot *slot)
 {
-    if (pool->machines.at[slot->machine].drain || slot->state == STATE_PREEMPTING ||
-        slot->state == STATE_MATCHED || slot->state == STATE_DRAINED)
+    if (slot_is_unavailable(pool, slot))
         return value_boolean(false);
     const Value *read = slot_as_read(pool, slot, NAME_Requirements);
     if (!read || read->type != VALUE_BOOLEAN || read->boolean)

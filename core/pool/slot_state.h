@@ -10,3 +10,5 @@ bool slot_resource_attribute(const SlotRecord *record, Name name, Arena *scratch
 const char *slot_conflict_text(const Pool *pool, const Slot *slot, Arena *scratch);
 // Whether the simulation made the slot, so that the ad is its parent's.
 bool slot_borrows_ad(const Pool *pool, const Slot *slot);
+// Whether its Requirements are false, whatever START says.
+bool slot_is_unavailable(const Pool *pool, const Slot *slot);

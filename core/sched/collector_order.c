@@ -21,6 +21,24 @@ uint64_t collector_hash(uint64_t hash, const char *bytes, size_t length)
     return hash;
 }
 
+NameHash collector_name_hash(const char *name)
+{
+    size_t before = strcspn(name, "@"), after = strlen(name + before);
+    uint64_t hash = collector_hash(0, name + before, after);
+    return (NameHash){collector_hash(0, name, before), hash,
+                      .shift = collector_hash(1, name + before, after) - hash};
+}
+
+uint64_t collector_slot_hash(const NameHash *name, unsigned child_number)
+{
+    char digits[sizeof "_4294967295"], *end = digits + sizeof digits, *first = end;
+    for (unsigned number = child_number; number; number /= 10)
+        *--first = (char)('0' + number % 10);
+    if (first < end)
+        *--first = '_';
+    return collector_hash(name->before, first, (size_t)(end - first)) * name->shift + name->after;
+}
+
 static void insert(Table *table, uint32_t ad)
 {
     uint32_t *head = &table->heads[table->hashes[ad] % table->buckets];

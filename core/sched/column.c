@@ -1,125 +1,132 @@
 #include "core/sched/column.h"
 
-typedef struct {
-    const Offers *offers;
-    Name name;
-    Column column;
-    OfferRecord record;
-    Offer unaltered;
-    Map seen; // expressions and references
-    const Expr *last_expr;
-    References references;
-} Reader;
-
-static void merge_reads(Reader *reader, const Expr *expr)
+static bool is_usage(Name name)
 {
-    bool added;
-    map_insert(&reader->seen, expr_hash(expr), &added);
-    if (!added)
-        return;
-    const Reads *reads = reads_of(&reader->offers->engine->reads, expr);
-    reader->column.reads.flags |= reads->flags;
-    for (size_t i = 0; i < reads->reference_count; i++) {
-        Reference reference = reads->references[i];
-        map_insert(&reader->seen, (uint64_t)reference.name << 2 | reference.scope, &added);
-        if (added)
-            vec_push(&reader->references, reference);
-    }
-}
-
-static void note_value(Reader *reader, bool found, Value *value)
-{
-    if (!found) {
-        *value = (Value){.type = VALUE_ERROR, .integer = 1};
-        reader->column.everywhere = false;
-    } else if (value->type == VALUE_EXPR && value->expr != reader->last_expr) {
-        merge_reads(reader, reader->last_expr = value->expr);
-    }
+    return name == NAME_RemoteUserResourcesInUse || name == NAME_RemoteGroupResourcesInUse;
 }
 
 // An offer that is altered now may be restored later, so it is read as it was.
-static void read_offer(Reader *reader, Id id, Value *value)
+static bool find_unaltered(const Offers *offers, Id id, Name name, Value *value)
 {
-    OfferRecord *record = &reader->record;
-    const Offer *offer = &reader->offers->all.at[id];
-    reader->unaltered.holder = offer->holder;
-    record->slot.slot = offers_slot(reader->offers, offer->slot);
-    bool found =
-        record->record.find(&record->record, reader->name, &record->slot.eval->scratch, value);
-    // The devices stand for themselves, which spares a column for each one's attribute.
-    if (found && value->type == VALUE_EXPR && value->expr != reader->last_expr &&
-        is_device_list(record->slot.pool, record->slot.slot, reader->name)) {
-        *value = eval_value(record->slot.eval, *value, &record->record, NULL);
-        reader->column.stands_in = true;
+    OfferRecord record = offer_record(offers, id);
+    Offer unaltered = {.holder = record.offer->holder};
+    record.offer = &unaltered;
+    return record.record.find(&record.record, name, &offers->engine->eval.scratch, value);
+}
+
+// The devices stand for themselves, which spares a column for each one's attribute.
+static bool lists_devices(const Offers *offers, Id offer, Name name)
+{
+    return is_device_list(offers->ledger->pool, offers_slot(offers, offers->all.at[offer].slot),
+                          name);
+}
+
+static void note_expression(Column *column, const Offers *offers, const Expr *expr)
+{
+    bool added;
+    map_insert(&column->seen, expr_hash(expr), &added);
+    if (!added)
+        return;
+    const Reads *reads = reads_of(&offers->engine->reads, expr);
+    column->has_expressions = true;
+    column->flags |= reads->flags;
+    for (size_t i = 0; i < reads->reference_count; i++) {
+        Reference reference = reads->references[i];
+        map_insert(&column->seen, (uint64_t)reference.name << 2 | reference.scope, &added);
+        if (added)
+            vec_push(&column->references, reference);
     }
-    note_value(reader, found, value);
 }
 
-static void read_values(Reader *reader, const Kins *kins, const Stored *stored, bool by_kin,
-                        Value *values)
+static Stored read_kin(const Offers *offers, Id offer, Name name)
 {
-    reader->record = offer_record(reader->offers, 0);
-    reader->record.offer = &reader->unaltered;
-    for (Id i = 0; i < reader->column.count; i++) {
-        const Kin *kin = &kins->all.at[by_kin ? i : kins->of_offer[i]];
-        const Stored *known = &stored[kin->lasting];
-        values[i] = known->value;
-        if (known->kind == STORED_DIFFERS)
-            read_offer(reader, by_kin ? kin->first : i, &values[i]);
-        else
-            note_value(reader, known->kind == STORED_VALUE, &values[i]);
+    OfferRecord record = offer_record(offers, offer);
+    Stored stored = {.kind = STORED_MISSING};
+    Origin origin = offer_attribute_origin(&record, name, &stored.value);
+    if (origin == ORIGIN_STORED)
+        stored.kind = STORED_VALUE;
+    else if (origin != ORIGIN_NONE)
+        stored.kind = origin == ORIGIN_STATE || lists_devices(offers, offer, name) ? STORED_STATE
+                                                                                   : STORED_DIFFERS;
+    return stored;
+}
+
+static void add_kin(Column *column, const Offers *offers, Id kin, Id example)
+{
+    Stored stored = column->by_kin.at[kin] = read_kin(offers, example, column->name);
+    bool as_before =
+        stored.kind == column->last.kind &&
+        (stored.kind != STORED_VALUE || value_is_copy(stored.value, column->last.value));
+    column->uneven |= stored.kind >= STORED_STATE || (column->kins_read && !as_before);
+    column->kinds |= 1U << stored.kind;
+    column->kins_read++;
+    column->last = stored;
+    if (!as_before && stored.kind == STORED_VALUE && stored.value.type == VALUE_EXPR)
+        note_expression(column, offers, stored.value.expr);
+    if (stored.kind == STORED_STATE && is_usage(column->name))
+        column->flags |= EXPR_READS_USAGE;
+}
+
+const Column *column_survey(const Offers *offers, Name name)
+{
+    Kins *kins = &offers->engine->kins;
+    Column *column = kins_column(kins, name);
+    vec_extend_to(&column->by_kin, kins->all.count);
+    for (Id kin = 0; kin < kins->all.count && column->kins_read < kins->all.count; kin++)
+        if (column->by_kin.at[kin].kind == STORED_UNREAD && kins->all.at[kin].example != NO_ID)
+            add_kin(column, offers, kin, kins->all.at[kin].example);
+    for (Id offer = 0; column->kinds >> STORED_DIFFERS && offer < offers->all.count; offer++) {
+        Value value;
+        if (column->by_kin.at[offers->kin_of[offer]].kind == STORED_DIFFERS &&
+            find_unaltered(offers, offer, name, &value) && value.type == VALUE_EXPR)
+            note_expression(column, offers, value.expr);
     }
+    return column;
 }
 
-// Use changes with each match, so offers are told apart by whose use it is.
-static void stand_in_for_usage(Reader *reader, Value *values)
+bool column_find(const Column *column, const Offers *offers, Id offer, Value *value)
 {
-    const Offers *offers = reader->offers;
-    const Census *census = &offers->ledger->census;
-    bool by_group = reader->name == NAME_RemoteGroupResourcesInUse;
-    for (size_t i = 0; i < offers->all.count; i++) {
-        Id holder = offers->all.at[i].holder;
-        values[i] =
-            value_integer(by_group && holder != NO_ID ? census->accounts.at[holder].group : holder);
+    const Stored *stored = &column->by_kin.at[offers->kin_of[offer]];
+    if (stored->kind >= STORED_STATE)
+        return find_unaltered(offers, offer, column->name, value);
+    *value = stored->value;
+    return stored->kind == STORED_VALUE;
+}
+
+uint64_t column_hash(const Column *column, const Offers *offers, Id offer)
+{
+    bool of_state = column->by_kin.at[offers->kin_of[offer]].kind == STORED_STATE;
+    // Use changes with each match, so offers are told apart by whose use it is.
+    if (of_state && is_usage(column->name)) {
+        Id holder = offers->all.at[offer].holder;
+        return 1 + (column->name == NAME_RemoteUserResourcesInUse
+                        ? holder
+                        : offers->ledger->census.accounts.at[holder].group);
     }
-    reader->column.reads.flags |= EXPR_READS_USAGE;
-    reader->column.everywhere = false;
-    reader->column.stands_in = true;
+    Value value;
+    if (!column_find(column, offers, offer, &value))
+        return 0;
+    if (of_state && value.type == VALUE_EXPR) {
+        ColumnRecord record = column_record(offers, offer);
+        value = eval_value(&offers->engine->eval, value, &record.record, NULL);
+    }
+    return value_hash(value);
 }
 
-static bool kins_agree(const Kins *kins, const Stored *stored)
+static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
-    vec_each(kin, &kins->all)
-        if (!kin->alone && stored[kin->lasting].kind == STORED_DIFFERS)
-            return false;
-    return true;
+    const ColumnRecord *record = (const ColumnRecord *)base;
+    const Offers *offers = record->offers;
+    const Stored *stored = kins_stored(&offers->engine->kins, name, offers->kin_of[record->offer]);
+    if (stored) {
+        *value = stored->value;
+        return stored->kind == STORED_VALUE;
+    }
+    OfferRecord offer = offer_record(offers, record->offer);
+    return offer.record.find(&offer.record, name, scratch, value);
 }
 
-Column column_read(const Kins *kins, Name name, Arena *arena)
+ColumnRecord column_record(const Offers *offers, Id offer)
 {
-    const Offers *offers = kins->offers;
-    bool of_usage = name == NAME_RemoteUserResourcesInUse || name == NAME_RemoteGroupResourcesInUse;
-    const Stored *stored = kins_stored(kins, name);
-    bool by_kin = !of_usage && kins_agree(kins, stored);
-    size_t count = by_kin ? kins->all.count : offers->all.count;
-    Value *values = arena_new(arena, Value, count);
-    Reader reader = {offers, name,
-                     .column = {values, count, by_kin ? kins->of_offer : NULL, .everywhere = true}};
-    // Values that are worked out have to last, so the evaluator writes them to the same arena.
-    Eval *eval = &offers->engine->eval;
-    Arena scratch = eval->scratch;
-    eval->scratch = *arena;
-    if (of_usage)
-        stand_in_for_usage(&reader, values);
-    else if (count)
-        read_values(&reader, kins, stored, by_kin, values);
-    *arena = eval->scratch;
-    eval->scratch = scratch;
-
-    reader.column.reads.references =
-        arena_copy(arena, reader.references.at, reader.references.count, sizeof(Reference));
-    reader.column.reads.reference_count = reader.references.count;
-    vec_free(&reader.references);
-    map_free(&reader.seen);
-    return reader.column;
+    return (ColumnRecord){{find}, offers, offer};
 }

@@ -1,27 +1,29 @@
-// One attribute over all of a cycle's offers, as they were when it began.
+// One attribute over a cycle's offers, as they were when it began.
 #pragma once
 
-#include "core/sched/kin.h"
+#include "core/sched/offer.h"
 
+// An offer whose attributes come from the columns where they can, which spares its ad a visit.
 typedef struct {
-    const Value *values;     // unevaluated
-    size_t count;            // of the values: one for each kin, or else for each offer
-    const uint32_t *unit_of; // each offer's place among them; NULL if that is its own number
-    Reads reads;             // of all its expressions together
-    bool everywhere;
-    bool stands_in; // its values only tell offers apart
-} Column;
+    Record record;
+    const Offers *offers;
+    Id offer;
+} ColumnRecord;
 
-// All that it points to lives in `arena`.
-Column column_read(const Kins *kins, Name name, Arena *arena);
+// Brings the engine's column up to date with these offers.
+const Column *column_survey(const Offers *offers, Name name);
+// Unevaluated. False if the offer lacks the attribute.
+bool column_find(const Column *column, const Offers *offers, Id offer, Value *value);
+// Offers with the same hash have the same value, for the whole cycle.
+uint64_t column_hash(const Column *column, const Offers *offers, Id offer);
+ColumnRecord column_record(const Offers *offers, Id offer);
 
-static inline Value column_value(const Column *column, size_t offer)
+static inline bool column_is_by_kin(const Column *column)
 {
-    return column->values[column->unit_of ? column->unit_of[offer] : offer];
+    return column->kinds < 1U << STORED_STATE;
 }
 
-// Of an offer that lacks the attribute.
-static inline bool column_value_is_missing(Value value)
+static inline bool column_is_everywhere(const Column *column)
 {
-    return value.type == VALUE_ERROR && value.integer;
+    return column->kinds == 1U << STORED_VALUE;
 }

@@ -81,7 +81,7 @@ void engine_free(Engine *engine)
     engine->pool->random_state = engine->eval.random_state;
     eval_free(&engine->eval);
     reads_cache_free(&engine->reads);
-    kin_memory_free(&engine->kins);
+    kins_free(&engine->kins);
     vec_free(&engine->closure);
     queues_free(&engine->queues);
     free(engine->jobs_placed);

@@ -27,8 +27,6 @@ static void list_rejected(Negotiation *negotiation, const Event *event, Inspecti
     Engine *engine = negotiation->engine;
     Arena arena = {0};
     Sieve sieve = {.blocks = arena_new(&arena, uint8_t, offers->all.count)};
-    for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
-        sieve.sets[entry] = arena_new(&arena, uint64_t, offers->words);
     const Expr **culprits = arena_new(&arena, const Expr *, offers->all.count);
     negotiation->matcher.culprits = culprits;
     uint64_t random_state = engine->eval.random_state;
@@ -55,6 +53,7 @@ static void list_rejected(Negotiation *negotiation, const Event *event, Inspecti
                 vec_push(&inspection->rejected, rejected);
         }
     }
+    vec_free(&sieve.words);
     arena_free(&arena);
 }
 

@@ -1,23 +1,55 @@
-// Offers of one machine that are alike in everything but their state. What their ads and config
-// say is looked up once for all of them, and once for all of an engine's cycles.
+// Slots of one machine that are alike in everything but their state. What their ads and config say
+// is looked up once for all of them, and once for all of an engine's cycles.
 #pragma once
 
-#include "core/sched/offer.h"
+#include "core/pool/records.h"
+
+// An attribute of a kin.
+typedef struct {
+    enum {
+        STORED_UNREAD,
+        STORED_VALUE,
+        STORED_MISSING,
+        STORED_STATE,   // it differs between them, and is never an expression
+        STORED_DIFFERS, // and may be anything
+    } kind;
+    Value value;
+} Stored;
+
+// One attribute, over all the kins that the engine has met while it was asked for.
+typedef struct {
+    Name name;
+    Vec(Stored) by_kin;
+    size_t kins_read;
+    unsigned kinds;       // a bit for each kind of Stored that there is
+    bool uneven;          // some two slots may differ in it
+    bool has_expressions; // if so, what they read together is in the next two
+    References references;
+    unsigned flags;
+    Map seen;    // expressions and references
+    Stored last; // to be read
+} Column;
 
 typedef struct {
-    Id first;   // offer
-    Id lasting; // the same in every cycle
-    bool alone;
+    Id example;      // an offer of the present cycle, or NO_ID
+    bool may_retire; // its MaxJobRetirementTime may be more than 0
 } Kin;
 
+// A zeroed one is empty and ready.
 typedef struct {
-    const Offers *offers;
     Vec(Kin) all;
-    uint32_t *of_offer;
-    uint64_t *peers; // by offer: those of its kin in the same word of a set
+    Map ids; // by storage key
+    Vec(Column *) by_name;
 } Kins;
 
-// The caller frees `all`; the rest lives in `arena`.
-Kins kins_find(const Offers *offers, Arena *arena);
-// By Kin.lasting, and filled in for these kins. Valid until the next call.
-const Stored *kins_stored(const Kins *kins, Name name);
+Column *kins_column(Kins *kins, Name name);
+void kins_free(Kins *kins);
+
+// NULL unless it is known that the whole kin has this.
+static inline const Stored *kins_stored(const Kins *kins, Name name, Id kin)
+{
+    const Column *column = name < kins->by_name.count ? kins->by_name.at[name] : NULL;
+    const Stored *stored = column && kin < column->by_kin.count ? &column->by_kin.at[kin] : NULL;
+    return stored && (stored->kind == STORED_VALUE || stored->kind == STORED_MISSING) ? stored
+                                                                                      : NULL;
+}

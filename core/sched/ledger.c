@@ -33,6 +33,7 @@ void ledger_charge(Ledger *ledger, Id id, double weight)
 {
     AccountFigures *account = &ledger->census.accounts.at[id];
     GroupFigures *group = &ledger->census.groups.at[account->group];
+    ledger->charges++;
     account->in_use = fmax(account->in_use + weight, 0);
     group->in_use = fmax(group->in_use + weight, 0);
 }

@@ -25,6 +25,7 @@ typedef struct {
     Vec(Submitter) submitters; // those that the negotiator hears of
     SlotEntry *slots;          // by Id
     size_t visible_slots;
+    size_t charges; // how often some use has changed
     double least_weight;
     double whole_quota; // what the groups divide
     Map limit_ids, parsed_limits;

@@ -90,7 +90,8 @@ bool merger_try(Negotiation *negotiation, const Turn *turn, Id id, Entry *entry)
     vec_each(victim, &offer->victims)
         negotiation->promised[*victim] = true;
     OfferRecord record = offer_record(&negotiation->offers, id);
-    offer->weight = slot_weight(negotiation->policy, &negotiation->engine->eval, &record.record);
+    negotiation->offers.weight_of[id] =
+        slot_weight(negotiation->policy, &negotiation->engine->eval, &record.record);
     bitset_add(negotiation->merged, id);
     return true;
 }

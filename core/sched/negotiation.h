@@ -5,7 +5,7 @@
 
 #include "core/sched/quota.h"
 #include "core/sched/ranking.h"
-#include "core/sched/truths.h"
+#include "core/sched/slot_clauses.h"
 
 typedef Vec(Submitter *) Submitters;
 
@@ -21,13 +21,20 @@ typedef struct {
     bool rank_only;               // past its limit, it may still preempt by machine RANK
 } Turn;
 
+// What came of one word of the offers.
+typedef struct {
+    size_t word;
+    uint64_t matched;               // these and the request meet each other's Requirements
+    uint64_t by_entry[ENTRY_COUNT]; // these would do
+} Sifted;
+
 // The offers that would do for a request, and why the others would not.
 typedef struct {
-    uint64_t *sets[ENTRY_COUNT];
+    Vec(Sifted) words;         // in rising order; those left out have nothing
     bool blocked[BLOCK_COUNT]; // whether any offer was
     const char *limit;         // a concurrency limit that was reached
     uint8_t *blocks;           // if set, gets each offer's Block
-    uint64_t *protected;       // if set, gets the offers that PREEMPTION_REQUIREMENTS keeps from it
+    size_t protected_count;    // of the offers that PREEMPTION_REQUIREMENTS keeps from it
 } Sieve;
 
 // The negotiator keeps its candidates for as long as requests of one kind follow each other,
@@ -42,19 +49,18 @@ typedef struct {
 struct Negotiation {
     Engine *engine;
     const NegotiatorPolicy *policy;
-    Pool view; // with the slots as they were when the cycle began, since claims change them
-               // meanwhile
+    Pool view; // with the slots as they were when the cycle began: a copy, once claims change them
     size_t older_requests; // of the engine's claim requests, those made before the last spin
     Ledger ledger;
     Quotas quotas;
     Offers offers;
     size_t offers_left;
     Matcher matcher;
+    SlotClauses slot_clauses; // see negotiation_slot_clauses
     Sieve sieve;
     Shortlist shortlist;
-    uint64_t *matched, *spare[2]; // sets to work in
-    uint64_t *merged;             // partitionable offers that have taken in dynamic slots
-    bool *promised;               // by slot: a dynamic slot that some merger has counted on
+    uint64_t *merged; // partitionable offers that have taken in dynamic slots
+    bool *promised;   // by slot: a dynamic slot that some merger has counted on
     const Expr *rank_above, *rank_no_less, *own_rank;
     // What is being decided, for engine_inspect.
     const Turn *turn;
@@ -72,8 +78,12 @@ void pie_divide(Negotiation *negotiation, Submitters *submitters, Id group, doub
 // Returns whether the submitter would take more in a later spin.
 bool turn_take(Negotiation *negotiation, Turn *turn);
 
-// For the request that the matcher has begun on.
+// They are collected when they are first asked for.
+SlotClauses *negotiation_slot_clauses(Negotiation *negotiation);
+// For the request that the matcher has begun on, and every offer.
 void sieve_run(Negotiation *negotiation, const Turn *turn, Sieve *sieve);
+// Finds the same offers that would do, and the same verdict, and may leave out all else.
+void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve);
 // The Block that came nearest to a match.
 Block sieve_verdict(const Sieve *sieve);
 // What a match with the offer would cost the present request.

@@ -194,10 +194,6 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     Eval *eval = engine_eval(engine, &negotiation->policy->daemon);
     Ledger *ledger = &negotiation->ledger;
     negotiation->view = *engine->pool;
-    size_t count = engine->pool->slots.count;
-    engine->seen_slots = mem_resize(engine->seen_slots, count, sizeof(Slot));
-    negotiation->view.slots.at =
-        count ? memcpy(engine->seen_slots, engine->pool->slots.at, count * sizeof(Slot)) : NULL;
     ledger_open(ledger, &negotiation->view, eval);
     book_slots(ledger, engine->pool);
     eval->usage_of = usage_of;
@@ -207,15 +203,7 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     offers_collect(offers, engine, ledger);
     negotiation->offers_left = offers->all.count;
     matcher_init(&negotiation->matcher, offers);
-    uint64_t **sets[] = {&negotiation->matched,
-                         &negotiation->spare[0],
-                         &negotiation->spare[1],
-                         &negotiation->merged,
-                         &negotiation->sieve.sets[ENTRY_BY_PRIORITY],
-                         &negotiation->sieve.sets[ENTRY_BY_RANK],
-                         &negotiation->sieve.sets[ENTRY_FREE]};
-    for (size_t i = 0; i < COUNT_OF(sets); i++)
-        *sets[i] = offers_new_set(offers);
+    negotiation->merged = offers_new_set(offers);
     negotiation->promised = arena_new(&ledger->arena, bool, engine->pool->slots.count);
     negotiation->rank_above = expr_parse(store_lasting(), "MY.Rank > MY.CurrentRank", NULL);
     negotiation->rank_no_less = expr_parse(store_lasting(), "MY.Rank >= MY.CurrentRank", NULL);
@@ -236,6 +224,8 @@ static void close_cycle(Negotiation *negotiation)
     engine->negotiation = NULL;
     engine->eval.usage_of = NULL;
     ranking_free(&negotiation->shortlist.ranking);
+    vec_free(&negotiation->sieve.words);
+    slot_clauses_free(&negotiation->slot_clauses);
     matcher_free(&negotiation->matcher);
     offers_free(&negotiation->offers);
     ledger_close(&negotiation->ledger);

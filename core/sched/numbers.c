@@ -2,41 +2,57 @@
 
 #include <math.h>
 
-Numbers matcher_numbers(Matcher *matcher, const Expr *expr, Side side, double fallback)
+#include "core/base/hash.h"
+
+// What is known of one expression for one kind of request.
+typedef struct {
+    Arena *arena;
+    Partition *partition; // NULL if there is one class
+    uint64_t *by_class;   // the complement of a double's bits, so that 0 means unknown
+    size_t class_count;
+} Numbers;
+
+// NULL if nothing is to be kept.
+static Numbers *find_numbers(Matcher *matcher, const Expr *expr, Side side)
 {
-    Numbers numbers = {expr, side, .fallback = fallback};
-    if (!expr || matcher->offers->engine->options.pairwise)
-        return numbers;
-    Dependence dependence = classes_dependence(&matcher->classes, expr, side, matcher->job);
-    numbers.partition = classes_partition(&matcher->classes, expr, side, matcher->job);
-    MapEntry *entry =
-        dependence.fleeting ? NULL : map_insert(&matcher->numbers, dependence.signature, NULL);
-    numbers.by_class = entry ? entry->pointer : NULL;
-    if (numbers.by_class)
-        return numbers;
-    size_t count = numbers.partition->count;
-    numbers.by_class = matcher_allocate(matcher, dependence.fleeting, count, sizeof(double));
-    for (size_t i = 0; i < count; i++)
-        numbers.by_class[i] = NAN;
-    if (entry)
-        entry->pointer = numbers.by_class;
-    return numbers;
+    Dependence dependence = finder_search(&matcher->finder, expr, side);
+    if (dependence.opaque)
+        return NULL;
+    Memo *memo = matcher_memo(matcher, dependence);
+    MapEntry *entry = map_insert(&memo->found, hash_mix(MEMO_NUMBERS, dependence.signature), NULL);
+    if (!entry->pointer) {
+        Numbers numbers = {&memo->arena, .partition = matcher_partition(matcher)};
+        entry->pointer = arena_copy(&memo->arena, &numbers, 1, sizeof numbers);
+    }
+    return entry->pointer;
 }
 
-double matcher_number(Matcher *matcher, const Numbers *numbers, Id offer)
+static uint64_t *place_of_class(Numbers *known, uint32_t class)
 {
-    if (!numbers->expr)
-        return numbers->fallback;
-    bool classed = numbers->by_class && !bitset_has(matcher->offers->altered, offer);
-    double *known = classed ? &numbers->by_class[partition_class(numbers->partition, offer)] : NULL;
-    if (known && !isnan(*known))
-        return *known;
-    double number = value_number_or((classed ? matcher_evaluate_class : matcher_evaluate)(
-                                        matcher, numbers->expr, numbers->side, offer),
-                                    NAN);
-    if (isnan(number))
-        number = numbers->fallback;
-    if (known)
-        *known = number;
-    return number;
+    if (class >= known->class_count)
+        known->by_class = arena_grow(known->arena, known->by_class, &known->class_count, class + 1,
+                                     sizeof *known->by_class);
+    return &known->by_class[class];
+}
+
+void matcher_numbers(Matcher *matcher, const Expr *expr, Side side, const Ids *offers,
+                     double *numbers)
+{
+    Numbers *known = expr && offers->count ? find_numbers(matcher, expr, side) : NULL;
+    for (size_t i = 0; i < offers->count; i++) {
+        Id offer = offers->at[i];
+        uint64_t *place = &(uint64_t){0};
+        if (known && !bitset_has(matcher->offers->altered, offer))
+            place = place_of_class(known,
+                                   known->partition ? partition_class(known->partition, offer) : 0);
+        union {
+            uint64_t bits;
+            double number;
+        } value = {~*place};
+        if (!*place && expr) {
+            value.number = value_number_or(matcher_evaluate(matcher, expr, side, offer), NAN);
+            *place = ~value.bits;
+        }
+        numbers[i] = value.number;
+    }
 }

@@ -1,16 +1,17 @@
 // The slots of one cycle, as the negotiator sees them, and the job requests that it sets against
-// them. Offers are numbered from 0, machine by machine, so sets of them are bitsets.
+// them. Offers are numbered from 0, so sets of them are bitsets: first those that are free or
+// partitionable, then the rest, each machine by machine.
 #pragma once
 
 #include "core/sched/ledger.h"
+#include "core/sched/peers.h"
 #include "core/sched/state.h"
 
 typedef struct {
     Id slot;
-    Id holder;       // the account that a match would displace, or NO_ID
-    Id charged;      // the account that it counts in, or NO_ID
-    int claims_left; // under a consumption policy
-    double weight;
+    Id holder;        // the account that a match would displace, or NO_ID
+    Id charged;       // the account that it counts in, or NO_ID
+    int claims_left;  // under a consumption policy
     Amounts *altered; // its resources, once this cycle has changed them
     Ids victims;      // the dynamic slots that have been merged into it
 } Offer;
@@ -18,19 +19,24 @@ typedef struct {
 typedef struct {
     Engine *engine;
     Ledger *ledger;
-    Vec(Offer) all;
-    size_t words; // in each set
+    struct {
+        Offer *at;
+        size_t count;
+    } all;
+    size_t open_count; // free or partitionable
+    size_t words;      // in each set
     uint64_t *every, *available, *held, *consuming, *partitionable, *rolled_up;
-    uint64_t *altered;   // offers that no longer look as they did when the cycle began
-    size_t merged_count; // of those, the ones with no consumption policy
-    bool any_consuming;
-    Id *first_of_holder; // by account
-    Ids next_of_holder;  // by offer; NO_ID after the last
-    Id last_holder;      // of whom offers_held_by was last asked
+    uint64_t *altered; // offers that no longer look as they did when the cycle began
+    double *weight_of;
+    Id *kin_of;
+    const Peers **kins_in; // by word
+    Id *first_of_holder;   // by account
+    Id *next_of_holder;    // by offer; NO_ID after the last
+    Id last_holder;        // of whom offers_held_by was last asked
     uint64_t *held_by_last;
-    Id *position_of, *at_position; // in the collector's answer
-    Id *of_slot;                   // NO_ID for a slot that is not offered
-    double *remembered_quota;      // by group, from the last cycle; negative if there is none
+    Id *position_of;          // in the collector's answer
+    Id *of_slot;              // NO_ID for a slot that is not offered
+    double *remembered_quota; // by group, from the last cycle; negative if there is none
 } Offers;
 
 typedef struct {
@@ -55,9 +61,8 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);
 uint64_t *offers_new_set(const Offers *offers);
 OfferRecord offer_record(const Offers *offers, Id offer_id);
-// As slot_attribute_is_stored and slot_storage_key.
-bool offer_attribute_is_stored(const OfferRecord *record, Name name);
-uint64_t offer_storage_key(const Offers *offers, Id offer_id);
+// As slot_attribute_origin, and the same for all of a kin.
+Origin offer_attribute_origin(const OfferRecord *record, Name name, Value *value);
 // The offers that a match would take from the account. Valid until the next call.
 const uint64_t *offers_held_by(Offers *offers, Id account);
 // The offer's resources, to be changed.
@@ -65,6 +70,18 @@ Amounts *offer_alter(Offers *offers, Id offer_id);
 void offer_restore(Offers *offers, Id offer_id);
 // Moves the offer into an account's use, and out of that of its present holder.
 void offer_charge(Offers *offers, Id offer_id, Id account);
+
+// The first of some offers of one word.
+static inline Id offer_of_bit(size_t word, uint64_t offers)
+{
+    return (Id)(word * 64) + (Id)__builtin_ctzll(offers);
+}
+
+// The claim that a match with the slot would displace.
+static inline const Claim *slot_displaced_claim(const Slot *slot)
+{
+    return slot->waiting.user ? &slot->waiting : &slot->claim;
+}
 
 // As it was when the cycle began.
 static inline const Slot *offers_slot(const Offers *offers, Id slot)

@@ -1,31 +1,47 @@
-// A cycle's offers in classes, each of which has the same values of some attributes.
+// A cycle's offers in classes, each of which has the same values of some attributes. An offer is
+// put in its class when that is first asked.
 #pragma once
 
-#include "core/sched/column.h"
+#include "core/sched/dependence.h"
 
 typedef struct {
-    const uint32_t *class_of; // by kin, or else by offer
-    const Kins *kins;         // NULL if it is by offer
-    size_t count;
-    const uint64_t *members; // a set for each class, if they are few; else NULL
+    const Offers *offers;
+    Columns columns;
+    const Id *kin_of;       // if whole kins share a class; else NULL
+    uint32_t *class_of;     // by kin, or else by offer; counted from 1
+    const Peers **peers_in; // by word; NULL until they are asked for
+    Map classes;
 } Partition;
 
-// What they return points into `arena`.
-Partition partition_by_column(const Column *column, const Offers *offers, const Kins *kins,
-                              Arena *arena);
-// Offers share a class if they do in both.
-Partition partition_meet(const Partition *a, const Partition *b, const Offers *offers,
-                         Arena *arena);
-Partition partition_whole(const Offers *offers, const Kins *kins, Arena *arena);
-Partition partition_singly(const Offers *offers, Arena *arena);
+// A zeroed one is empty and ready.
+typedef struct {
+    Map by_columns;
+    Vec(Partition *) all;
+} Partitions;
 
-static inline uint32_t partition_class(const Partition *partition, size_t offer)
+Partition *partitions_find(Partitions *partitions, const Offers *offers, const Columns *columns);
+void partitions_free(Partitions *partitions);
+
+uint32_t partition_classify(Partition *partition, Id offer);
+// The word's offers in groups, each of one class. Several may be of the same.
+const Peers *partition_peers(Partition *partition, size_t word);
+
+static inline uint32_t partition_class_at(Partition *partition, size_t unit, Id offer)
 {
-    return partition->class_of[partition->kins ? partition->kins->of_offer[offer] : offer];
+    if (!partition->class_of[unit])
+        partition->class_of[unit] = partition_classify(partition, offer) + 1;
+    return partition->class_of[unit] - 1;
 }
 
-// Some of the offer's class, itself among them, as bits of its word in a set.
-static inline uint64_t partition_peers(const Partition *partition, size_t offer)
+static inline uint32_t partition_class(Partition *partition, Id offer)
 {
-    return partition->kins ? partition->kins->peers[offer] : (uint64_t)1 << offer % 64;
+    return partition_class_at(partition, partition->kin_of ? partition->kin_of[offer] : offer,
+                              offer);
+}
+
+// The same for an offer among these peers, with less to look up.
+static inline uint32_t partition_class_of_peers(Partition *partition, const Peers *peers, Id offer)
+{
+    return partition->kin_of ? partition_class_at(partition, peers->class, offer)
+                             : peers->class - 1;
 }

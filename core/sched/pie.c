@@ -167,6 +167,12 @@ static void drop_unless(Submitters *submitters, const bool *stays)
 static void let_claims_catch_up(Negotiation *negotiation)
 {
     Engine *engine = negotiation->engine;
+    Pool *view = &negotiation->view;
+    if (negotiation->older_requests && view->slots.at != engine->seen_slots) {
+        engine->seen_slots = mem_resize(engine->seen_slots, view->slots.count, sizeof(Slot));
+        view->slots.at =
+            memcpy(engine->seen_slots, view->slots.at, view->slots.count * sizeof(Slot));
+    }
     engine_send_claims(engine, negotiation->older_requests);
     negotiation->older_requests = engine->requests.count;
     engine_eval(engine, &negotiation->policy->daemon);

@@ -99,6 +99,14 @@ void ranking_return(Ranking *ranking, const Candidate *candidate)
     *place = *candidate;
 }
 
+Candidate *ranking_begin(Ranking *ranking, size_t count)
+{
+    if (count > ranking->candidates.capacity)
+        vec_reserve(&ranking->candidates, count * 2);
+    ranking->candidates.count = count;
+    return ranking->candidates.at;
+}
+
 void ranking_clear(Ranking *ranking)
 {
     ranking->candidates.count = ranking->cuts.count = ranking->taken = ranking->sorted = 0;

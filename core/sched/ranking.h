@@ -13,13 +13,15 @@ typedef struct {
     Id offer;
 } Candidate;
 
-// A zeroed one is empty and ready. Add to `candidates` in the collector's order, then read.
+// A zeroed one is empty and ready.
 typedef struct {
     Vec(Candidate) candidates;
     size_t taken, sorted;
     Ids cuts; // ends of the parts that are still to be sorted, the nearest last
 } Ranking;
 
+// Makes room in an empty one, to be filled in the collector's order.
+Candidate *ranking_begin(Ranking *ranking, size_t count);
 // Negative if `a` is the better, and 0 if they rank equally.
 int candidate_compare(const Candidate *a, const Candidate *b);
 // The candidate `ahead` places after the next one; NULL past the last.

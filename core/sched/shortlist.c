@@ -1,43 +1,47 @@
 // Ranks the offers that would do for a request, and hands them out best first.
 #include <float.h>
+#include <math.h>
 
 #include "core/base/bitset.h"
 #include "core/sched/negotiation.h"
 #include "core/sched/numbers.h"
 
-typedef struct {
-    Numbers pre_job, job, post_job, preemption;
-} Ranks;
-
-static Ranks prepare_ranks(Negotiation *negotiation)
-{
-    Matcher *matcher = &negotiation->matcher;
-    const NegotiatorPolicy *policy = negotiation->policy;
-    return (Ranks){matcher_numbers(matcher, policy->pre_job_rank, SIDE_SLOT, -DBL_MAX),
-                   matcher_numbers(matcher, negotiation->own_rank, SIDE_JOB, 0),
-                   matcher_numbers(matcher, policy->post_job_rank, SIDE_SLOT, -DBL_MAX),
-                   matcher_numbers(matcher, policy->preemption_rank, SIDE_SLOT, -DBL_MAX)};
-}
-
 // The negotiator's own ranks have single precision, which makes ties of near values.
 static double coarsely(double rank)
 {
-    return rank > -FLT_MAX && rank < FLT_MAX ? (float)rank : rank;
+    return isnan(rank) ? -DBL_MAX : rank > -FLT_MAX && rank < FLT_MAX ? (float)rank : rank;
 }
 
-static Candidate rank_offer(Negotiation *negotiation, const Ranks *ranks, Id offer, Entry entry)
+// Makes a candidate of each offer, at the place in `candidates` that goes with it. One rank at a
+// time is the quicker way through a large pool's memory.
+static void rank_offers(Negotiation *negotiation, const Ids *offers, Entry entry, const Id *places,
+                        Candidate *candidates)
 {
     Matcher *matcher = &negotiation->matcher;
-    return (Candidate){
-        .pre_job_rank = coarsely(matcher_number(matcher, &ranks->pre_job, offer)),
-        .job_rank = matcher_number(matcher, &ranks->job, offer),
-        .post_job_rank = coarsely(matcher_number(matcher, &ranks->post_job, offer)),
-        .preemption_rank = entry == ENTRY_FREE
-                               ? -DBL_MAX
-                               : coarsely(matcher_number(matcher, &ranks->preemption, offer)),
-        .entry = entry,
-        .offer = offer,
-    };
+    const NegotiatorPolicy *policy = negotiation->policy;
+    size_t count = offers->count;
+    double *pre_job = mem_resize(NULL, count, 4 * sizeof(double));
+    double *job = pre_job + count, *post_job = job + count, *preemption = post_job + count;
+    matcher_numbers(matcher, policy->pre_job_rank, SIDE_SLOT, offers, pre_job);
+    matcher_numbers(matcher, negotiation->own_rank, SIDE_JOB, offers, job);
+    matcher_numbers(matcher, policy->post_job_rank, SIDE_SLOT, offers, post_job);
+    matcher_numbers(matcher, entry == ENTRY_FREE ? NULL : policy->preemption_rank, SIDE_SLOT,
+                    offers, preemption);
+    for (size_t i = 0; i < count; i++)
+        candidates[places[i]] = (Candidate){coarsely(pre_job[i]),
+                                            isnan(job[i]) ? 0 : job[i],
+                                            coarsely(post_job[i]),
+                                            coarsely(preemption[i]),
+                                            entry,
+                                            offers->at[i]};
+    free(pre_job);
+}
+
+static Candidate rank_offer(Negotiation *negotiation, Id offer, Entry entry)
+{
+    Candidate candidate;
+    rank_offers(negotiation, &(Ids){&offer, .count = 1}, entry, &(Id){0}, &candidate);
+    return candidate;
 }
 
 void shortlist_drop(Negotiation *negotiation)
@@ -48,34 +52,50 @@ void shortlist_drop(Negotiation *negotiation)
         mergers_undo(negotiation);
 }
 
+// Gives each offer its place among them in the collector's answer. The caller frees the result.
+static Id *find_places(const Offers *offers, const Ids *chosen)
+{
+    Id *places = mem_resize(NULL, chosen->count + offers->words, sizeof *places);
+    Id *before_word = places + chosen->count;
+    uint64_t *positions = mem_zeroed(offers->words, sizeof *positions);
+    for (size_t i = 0; i < chosen->count; i++)
+        bitset_add(positions, places[i] = offers->position_of[chosen->at[i]]);
+    for (Id word = 0, sum = 0; word < offers->words;
+         sum += (Id)__builtin_popcountll(positions[word++]))
+        before_word[word] = sum;
+    for (Id *place = places; place < places + chosen->count; place++)
+        *place =
+            before_word[*place / 64] +
+            (Id)__builtin_popcountll(positions[*place / 64] & (((uint64_t)1 << *place % 64) - 1));
+    free(positions);
+    return places;
+}
+
 static void rank_candidates(Negotiation *negotiation)
 {
-    const Offers *offers = &negotiation->offers;
-    uint64_t *const *sets = negotiation->sieve.sets, *positions = negotiation->spare[0];
-    if (bitset_is_empty(sets[ENTRY_FREE], offers->words) &&
-        bitset_is_empty(sets[ENTRY_BY_RANK], offers->words) &&
-        bitset_is_empty(sets[ENTRY_BY_PRIORITY], offers->words))
+    Ids chosen = {0};
+    size_t starts[ENTRY_COUNT + 1] = {0};
+    for (Entry entry = 0; entry < ENTRY_COUNT; starts[++entry] = chosen.count)
+        vec_each(sifted, &negotiation->sieve.words)
+            word_each(bit, sifted->by_entry[entry])
+                vec_push(&chosen, (Id)(sifted->word * 64 + bit));
+    if (!chosen.count)
         return;
-    memset(positions, 0, offers->words * sizeof *positions);
-    for (Entry entry = 0; entry < ENTRY_COUNT; entry++)
-        bitset_each(offer, sets[entry], offers->words)
-            bitset_add(positions, offers->position_of[offer]);
-    Ranks ranks = prepare_ranks(negotiation);
-    bitset_each(position, positions, offers->words) {
-        Id offer = offers->at_position[position];
-        Entry entry = 0;
-        while (!bitset_has(sets[entry], offer))
-            entry++;
-        vec_push(&negotiation->shortlist.ranking.candidates,
-                 rank_offer(negotiation, &ranks, offer, entry));
+    Id *places = find_places(&negotiation->offers, &chosen);
+    Candidate *candidates = ranking_begin(&negotiation->shortlist.ranking, chosen.count);
+    for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
+        Ids part = {chosen.at + starts[entry], .count = starts[entry + 1] - starts[entry]};
+        rank_offers(negotiation, &part, entry, places + starts[entry], candidates);
     }
+    free(places);
+    vec_free(&chosen);
 }
 
 static void draw_up(Negotiation *negotiation, const Turn *turn, const Request *request)
 {
     Shortlist *list = &negotiation->shortlist;
     shortlist_drop(negotiation);
-    sieve_run(negotiation, turn, &negotiation->sieve);
+    sieve_run_briefly(negotiation, turn, &negotiation->sieve);
     if (negotiation->policy->matchlist_caching)
         list->submitter = turn->submitter;
     list->autocluster = request->run->autocluster;
@@ -98,8 +118,8 @@ static bool has_gone_stale(Negotiation *negotiation)
         return true;
     if (policy->rank_stable || next->entry == ENTRY_FREE)
         return false;
-    Numbers rank = {policy->preemption_rank, SIDE_SLOT, .fallback = -DBL_MAX};
-    return coarsely(matcher_number(matcher, &rank, next->offer)) != next->preemption_rank;
+    return rank_offer(negotiation, next->offer, next->entry).preemption_rank !=
+           next->preemption_rank;
 }
 
 static Block recheck(Negotiation *negotiation, const Turn *turn, const Request *request,
@@ -139,8 +159,7 @@ void shortlist_return(Negotiation *negotiation, Id offer)
 {
     if (!negotiation->shortlist.submitter || !consuming_offer_matches(negotiation, offer))
         return;
-    Ranks ranks = prepare_ranks(negotiation);
-    Candidate returned = rank_offer(negotiation, &ranks, offer, ENTRY_FREE);
+    Candidate returned = rank_offer(negotiation, offer, ENTRY_FREE);
     ranking_return(&negotiation->shortlist.ranking, &returned);
 }
 

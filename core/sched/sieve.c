@@ -1,37 +1,38 @@
 // Narrows the cycle's offers down to those that a request may have, in the negotiator's order.
 #include "core/base/bitset.h"
 #include "core/sched/consumption.h"
-#include "core/sched/negotiation.h"
+#include "core/sched/hopefuls.h"
 
+// One request, which meets the offers a word of a set at a time.
 typedef struct {
     Negotiation *negotiation;
+    Matcher *matcher;
     const Turn *turn;
     Sieve *sieve;
-    size_t words;
+    Condition *wanted; // the job's Requirements
+    Condition *rank_above, *rank_no_less, *preemptable;
+    size_t word;
 } Pass;
 
-static void copy_set(const Pass *pass, uint64_t *to, const uint64_t *from)
+// Blames `why` for those of `offers` that are not `kept`. Returns the others.
+static uint64_t keep(const Pass *pass, uint64_t offers, uint64_t kept, Block why)
 {
-    memcpy(to, from, pass->words * sizeof *to);
+    uint64_t dropped = offers & ~kept;
+    pass->sieve->blocked[why] |= dropped != 0;
+    if (pass->sieve->blocks)
+        word_each(bit, dropped)
+            pass->sieve->blocks[pass->word * 64 + bit] = (uint8_t)why;
+    return offers & kept;
 }
 
-static void block(const Pass *pass, size_t offer, Block why)
+static uint64_t keep_if(const Pass *pass, uint64_t offers, Condition *condition, Block why)
 {
-    pass->sieve->blocked[why] = true;
-    if (pass->sieve->blocks)
-        pass->sieve->blocks[offer] = (uint8_t)why;
+    return keep(pass, offers, condition_keep(pass->matcher, condition, pass->word, offers), why);
 }
 
-// Blames `why` for the offers of `before` that are not in `after`, and makes the two equal.
-static void block_dropped(const Pass *pass, uint64_t *before, const uint64_t *after, Block why)
+static Id offer_at(const Pass *pass, uint64_t bit)
 {
-    if (pass->sieve->blocks)
-        bitset_each(offer, before, pass->words)
-            if (!bitset_has(after, offer))
-                block(pass, offer, why);
-    if (why == BLOCK_PREEMPTION_POLICY && pass->sieve->protected)
-        bitset_minus(pass->sieve->protected, before, after, pass->words);
-    pass->sieve->blocked[why] |= bitset_keep(before, after, pass->words);
+    return (Id)(pass->word * 64 + bit);
 }
 
 static const Hardware *hardware_of_offer(const OfferRecord *record)
@@ -55,7 +56,7 @@ bool consuming_offer_matches(Negotiation *negotiation, Id offer)
 double offer_cost(Negotiation *negotiation, Id offer)
 {
     if (!bitset_has(negotiation->offers.consuming, offer))
-        return negotiation->offers.all.at[offer].weight;
+        return negotiation->offers.weight_of[offer];
     Eval *eval = &negotiation->engine->eval;
     OfferRecord slot = offer_record(&negotiation->offers, offer);
     const Hardware *hardware = hardware_of_offer(&slot);
@@ -81,125 +82,157 @@ const char *limit_reached_on(Negotiation *negotiation, Id offer)
         limits_on(&negotiation->engine->eval, negotiation->matcher.job, &slot.record));
 }
 
-static void keep_mutual_matches(const Pass *pass, uint64_t *set)
+SlotClauses *negotiation_slot_clauses(Negotiation *negotiation)
 {
-    Negotiation *negotiation = pass->negotiation;
-    const uint64_t *consuming = negotiation->offers.consuming;
-    uint64_t *singly = negotiation->spare[0], *before = negotiation->spare[1];
-    bool any_consuming = negotiation->offers.any_consuming;
-    if (any_consuming) {
-        copy_set(pass, singly, set);
-        bitset_keep(singly, consuming, pass->words);
-        bitset_minus(set, set, consuming, pass->words);
-    }
-    copy_set(pass, before, set);
-    matcher_keep_wanted_by_job(&negotiation->matcher, set);
-    block_dropped(pass, before, set, BLOCK_JOB_REQUIREMENTS);
-    matcher_keep_wanting_job(&negotiation->matcher, set);
-    block_dropped(pass, before, set, BLOCK_SLOT_REQUIREMENTS);
-    if (!any_consuming)
-        return;
-    bitset_each(offer, singly, pass->words) {
-        if (consuming_offer_matches(negotiation, (Id)offer))
-            bitset_add(set, offer);
-        else
-            block(pass, offer, BLOCK_SLOT_REQUIREMENTS);
-    }
+    if (!negotiation->slot_clauses.ends.count)
+        negotiation->slot_clauses = slot_clauses_collect(&negotiation->matcher);
+    return &negotiation->slot_clauses;
 }
 
-static void try_mergers(const Pass *pass, const uint64_t *matched, uint64_t *const *sets)
+static uint64_t keep_mutual_matches(const Pass *pass, uint64_t offers)
 {
     Negotiation *negotiation = pass->negotiation;
-    const Offers *offers = &negotiation->offers;
-    bitset_each(offer, offers->partitionable, pass->words) {
-        Entry entry;
-        if (bitset_has(offers->available, offer) && !bitset_has(matched, offer) &&
-            merger_try(negotiation, pass->turn, (Id)offer, &entry))
-            bitset_add(sets[entry], offer);
-    }
+    uint64_t consuming = offers & negotiation->offers.consuming[pass->word];
+    uint64_t wanted = keep_if(pass, offers & ~consuming, pass->wanted, BLOCK_JOB_REQUIREMENTS);
+    uint64_t matched = wanted
+                           ? slot_clauses_keep(pass->matcher, negotiation_slot_clauses(negotiation),
+                                               pass->word, wanted)
+                           : 0;
+    word_each(bit, consuming)
+        matched |= (uint64_t)consuming_offer_matches(negotiation, offer_at(pass, bit)) << bit;
+    return keep(pass, wanted | consuming, matched, BLOCK_SLOT_REQUIREMENTS);
 }
 
 // Priority preemption does not ask for a better priority, unless PREEMPTION_REQUIREMENTS does.
-static void keep_preemptable(const Pass *pass, uint64_t *set)
+static uint64_t keep_preemptable(const Pass *pass, uint64_t offers)
 {
-    Negotiation *negotiation = pass->negotiation;
-    uint64_t *before = negotiation->spare[1];
-    if (bitset_is_empty(set, pass->words))
-        return;
-    copy_set(pass, before, set);
-    bitset_minus(set, before, offers_held_by(&negotiation->offers, pass->turn->submitter->account),
-                 pass->words);
-    block_dropped(pass, before, set, BLOCK_OWN_CLAIM);
-    if (negotiation->policy->preemption_requirements)
-        matcher_keep(&negotiation->matcher, negotiation->policy->preemption_requirements, SIDE_SLOT,
-                     set);
-    block_dropped(pass, before, set, BLOCK_PREEMPTION_POLICY);
-    matcher_keep(&negotiation->matcher, negotiation->rank_no_less, SIDE_SLOT, set);
-    block_dropped(pass, before, set, BLOCK_MACHINE_RANK);
+    const uint64_t *own =
+        offers_held_by(&pass->negotiation->offers, pass->turn->submitter->account);
+    uint64_t others = keep(pass, offers, ~own[pass->word], BLOCK_OWN_CLAIM), allowed = others;
+    if (pass->preemptable)
+        allowed = keep_if(pass, others, pass->preemptable, BLOCK_PREEMPTION_POLICY);
+    pass->sieve->protected_count += bitset_count(&(uint64_t){others & ~allowed}, 1);
+    return keep_if(pass, allowed, pass->rank_no_less, BLOCK_MACHINE_RANK);
 }
 
 // Sorts the offers that match by how the request would get them.
-static void sort_by_entry(const Pass *pass, const uint64_t *matched, uint64_t *const *sets)
+static Sifted sort_by_entry(const Pass *pass, uint64_t offers)
+{
+    Sifted sifted = {pass->word, .matched = keep_mutual_matches(pass, offers)};
+    uint64_t held = sifted.matched & pass->negotiation->offers.held[pass->word];
+    uint64_t by_rank = sifted.by_entry[ENTRY_BY_RANK] =
+        condition_keep(pass->matcher, pass->rank_above, pass->word, held);
+    if (pass->turn->rank_only) {
+        keep(pass, sifted.matched, by_rank, BLOCK_OVER_SHARE);
+        return sifted;
+    }
+    sifted.by_entry[ENTRY_FREE] = sifted.matched & ~held;
+    if (held != by_rank)
+        sifted.by_entry[ENTRY_BY_PRIORITY] = keep_preemptable(pass, held & ~by_rank);
+    return sifted;
+}
+
+static void try_mergers(const Pass *pass, uint64_t offers, Sifted *sifted)
 {
     Negotiation *negotiation = pass->negotiation;
-    const uint64_t *held = negotiation->offers.held;
-    size_t words = pass->words;
-    copy_set(pass, sets[ENTRY_BY_RANK], matched);
-    bitset_keep(sets[ENTRY_BY_RANK], held, words);
-    matcher_keep(&negotiation->matcher, negotiation->rank_above, SIDE_SLOT, sets[ENTRY_BY_RANK]);
-    uint64_t *others = negotiation->spare[0];
-    bitset_minus(others, matched, sets[ENTRY_BY_RANK], words);
-    if (pass->turn->rank_only) {
-        memset(sets[ENTRY_FREE], 0, words * sizeof *others);
-        memset(sets[ENTRY_BY_PRIORITY], 0, words * sizeof *others);
-        block_dropped(pass, others, sets[ENTRY_FREE], BLOCK_OVER_SHARE);
-        return;
-    }
-    bitset_minus(sets[ENTRY_FREE], others, held, words);
-    bitset_minus(sets[ENTRY_BY_PRIORITY], others, sets[ENTRY_FREE], words);
-    keep_preemptable(pass, sets[ENTRY_BY_PRIORITY]);
-}
-
-static void keep_within_share(const Pass *pass, uint64_t *set, double used, double limit)
-{
-    if ((used <= 0 && limit > 0) || bitset_is_empty(set, pass->words))
-        return;
-    bitset_each(offer, set, pass->words) {
-        if (!within_limit(offer_cost(pass->negotiation, (Id)offer), used, limit)) {
-            bitset_remove(set, offer);
-            block(pass, offer, BLOCK_SHARE);
-        }
+    word_each(bit, offers & negotiation->offers.partitionable[pass->word] & ~sifted->matched) {
+        Entry entry;
+        if (merger_try(negotiation, pass->turn, offer_at(pass, bit), &entry))
+            sifted->by_entry[entry] |= (uint64_t)1 << bit;
     }
 }
 
-static void keep_within_limits(const Pass *pass, uint64_t *set)
+static uint64_t keep_within_share(const Pass *pass, uint64_t offers, double used, double limit)
 {
-    bitset_each(offer, set, pass->words) {
-        const char *limit = limit_reached_on(pass->negotiation, (Id)offer);
-        if (limit) {
+    if (used <= 0 && limit > 0)
+        return offers;
+    uint64_t within = 0;
+    word_each(bit, offers)
+        within |=
+            (uint64_t)within_limit(offer_cost(pass->negotiation, offer_at(pass, bit)), used, limit)
+            << bit;
+    return keep(pass, offers, within, BLOCK_SHARE);
+}
+
+static uint64_t keep_within_limits(const Pass *pass, uint64_t offers)
+{
+    uint64_t within = 0;
+    word_each(bit, offers) {
+        const char *limit = limit_reached_on(pass->negotiation, offer_at(pass, bit));
+        if (limit)
             pass->sieve->limit = limit;
-            bitset_remove(set, offer);
-            block(pass, offer, BLOCK_LIMIT);
-        }
+        within |= (uint64_t)!limit << bit;
     }
+    return keep(pass, offers, within, BLOCK_LIMIT);
+}
+
+static uint64_t on_offer(const Pass *pass)
+{
+    const Offers *offers = &pass->negotiation->offers;
+    return offers->available[pass->word] & ~offers->rolled_up[pass->word];
+}
+
+static void sift(const Pass *pass, uint64_t offers)
+{
+    const Negotiation *negotiation = pass->negotiation;
+    const Turn *turn = pass->turn;
+    Sifted sifted = sort_by_entry(pass, offers);
+    uint64_t *sets = sifted.by_entry;
+    if (negotiation->policy->pslot_preemption && negotiation->policy->consider_preemption &&
+        !pass->sieve->blocks)
+        try_mergers(pass, offers, &sifted);
+    if (!sifted.matched && !sets[ENTRY_BY_RANK] && !sets[ENTRY_BY_PRIORITY])
+        return;
+    sets[ENTRY_BY_PRIORITY] =
+        keep_within_share(pass, sets[ENTRY_BY_PRIORITY], turn->used, turn->limit);
+    sets[ENTRY_FREE] = keep_within_share(pass, sets[ENTRY_FREE], turn->free_used, turn->free_limit);
+    for (Entry entry = 0; negotiation->request->limits_vary && entry < ENTRY_COUNT; entry++)
+        sets[entry] = keep_within_limits(pass, sets[entry]);
+    vec_push(&pass->sieve->words, sifted);
+}
+
+static Pass begin_pass(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
+{
+    Matcher *matcher = &negotiation->matcher;
+    const Expr *preemptable = negotiation->policy->preemption_requirements;
+    memset(sieve->blocked, 0, sizeof sieve->blocked);
+    sieve->words.count = sieve->protected_count = 0;
+    return (Pass){negotiation,
+                  matcher,
+                  turn,
+                  sieve,
+                  matcher_requirements(matcher),
+                  matcher_condition(matcher, negotiation->rank_above, SIDE_SLOT),
+                  matcher_condition(matcher, negotiation->rank_no_less, SIDE_SLOT),
+                  .preemptable =
+                      preemptable ? matcher_condition(matcher, preemptable, SIDE_SLOT) : NULL};
 }
 
 void sieve_run(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
 {
+    for (Pass pass = begin_pass(negotiation, turn, sieve); pass.word < negotiation->offers.words;
+         pass.word++)
+        sift(&pass, on_offer(&pass));
+}
+
+void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
+{
     const Offers *offers = &negotiation->offers;
-    const Pass pass = {negotiation, turn, sieve, offers->words};
-    memset(sieve->blocked, 0, sizeof sieve->blocked);
-    uint64_t *matched = negotiation->matched;
-    bitset_minus(matched, offers->available, offers->rolled_up, pass.words);
-    keep_mutual_matches(&pass, matched);
-    sort_by_entry(&pass, matched, sieve->sets);
-    if (negotiation->policy->pslot_preemption && negotiation->policy->consider_preemption &&
-        !sieve->blocks)
-        try_mergers(&pass, matched, sieve->sets);
-    keep_within_share(&pass, sieve->sets[ENTRY_BY_PRIORITY], turn->used, turn->limit);
-    keep_within_share(&pass, sieve->sets[ENTRY_FREE], turn->free_used, turn->free_limit);
-    for (Entry entry = 0; negotiation->request->limits_vary && entry < ENTRY_COUNT; entry++)
-        keep_within_limits(&pass, sieve->sets[entry]);
+    if (negotiation->engine->options.pairwise) {
+        sieve_run(negotiation, turn, sieve);
+        return;
+    }
+    Pass pass = begin_pass(negotiation, turn, sieve);
+    const Hopefuls *hopefuls = hopefuls_find(negotiation, turn);
+    for (size_t i = 0; i < hopefuls->count; i++) {
+        pass.word = hopefuls->at[i].word;
+        sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
+    }
+    // The rest matter only for the verdict. Claimed slots, which come last, settle it soonest.
+    Block verdict = sieve_verdict(sieve);
+    for (pass.word = offers->words;
+         verdict < hopefuls->nearest && !sieve->blocked[hopefuls->nearest] && pass.word--;)
+        sort_by_entry(&pass, on_offer(&pass) & ~offers->altered[pass.word]);
 }
 
 Block sieve_verdict(const Sieve *sieve)

@@ -4,40 +4,53 @@
 enum { MOST_EXPANSIONS = 32 };
 
 typedef struct {
-    Classes *classes;
-    SlotClauses all;
+    const Column *column;
+    Value value;
+} Opened;
+
+typedef struct {
+    Matcher *matcher;
+    SlotClauses found;
     Map clause_ids;
     // Of the offer that was split last:
-    Id offer;
     Ids clauses;
-    Vec(const Column *) opened; // to find them
+    Vec(Opened) opened; // to find them
+    bool by_kin;        // so that its kin has the same
 } Splitter;
 
 static void add_clause(Splitter *splitter, const Expr *expr)
 {
     Id id = map_number(&splitter->clause_ids, expr ? expr_hash(expr) : 0);
-    if (id == splitter->all.count)
-        vec_push(&splitter->all, (SlotClause){.expr = expr});
+    if (id == splitter->found.all.count)
+        vec_push(&splitter->found.all, (SlotClause){{expr, .side = SIDE_SLOT}, .first = NO_ID});
     vec_push(&splitter->clauses, id);
 }
 
-// `whole` is the clause that names the attribute, which stands if it cannot be split further.
-static void open_attribute(Splitter *splitter, Name name, const Expr *whole)
+static Value value_in(const Splitter *splitter, const Column *column, Id offer)
 {
-    const Column *column = classes_column(splitter->classes, name);
-    Value value = column_value(column, splitter->offer);
-    vec_push(&splitter->opened, column);
+    Value value;
+    return column_find(column, splitter->matcher->offers, offer, &value) ? value
+                                                                         : value_undefined();
+}
+
+// `whole` is the clause that names the attribute, which stands if it cannot be split further.
+static void open_attribute(Splitter *splitter, Id offer, Name name, const Expr *whole)
+{
+    const Column *column = finder_column(&splitter->matcher->finder, name);
+    Value value = value_in(splitter, column, offer);
+    vec_push(&splitter->opened, (Opened){column, value});
+    splitter->by_kin &= column_is_by_kin(column);
     if (value.type != VALUE_EXPR) {
         if (whole || !value_is_true(value))
             add_clause(splitter, whole);
         return;
     }
-    const Reads *reads = reads_of(&splitter->classes->offers->engine->reads, value.expr);
+    const Reads *reads = reads_of(&splitter->matcher->offers->engine->reads, value.expr);
     for (size_t i = 0; i < reads->clause_count; i++) {
         Reference only;
         if (splitter->opened.count < MOST_EXPANSIONS &&
             expr_is_reference(reads->clauses[i], &only) && only.scope != SCOPE_TARGET)
-            open_attribute(splitter, only.name, reads->clauses[i]);
+            open_attribute(splitter, offer, only.name, reads->clauses[i]);
         else
             add_clause(splitter, reads->clauses[i]);
     }
@@ -46,55 +59,113 @@ static void open_attribute(Splitter *splitter, Name name, const Expr *whole)
 // Neighbours nearly always have the same policy.
 static bool splits_as_before(const Splitter *splitter, Id offer)
 {
-    vec_each(column, &splitter->opened)
-        if (!value_is_copy(column_value(*column, offer), column_value(*column, splitter->offer)))
+    vec_each(opened, &splitter->opened)
+        if (!value_is_copy(value_in(splitter, opened->column, offer), opened->value))
             return false;
     return splitter->opened.count > 0;
 }
 
-static void add_holders(Splitter *splitter, size_t word, uint64_t holders)
+static void add_holders(Splitter *splitter, Id word, uint64_t holders)
 {
+    SlotClauses *found = &splitter->found;
     vec_each(id, &splitter->clauses) {
-        SlotClause *clause = &splitter->all.at[*id];
-        if (!clause->holders.count)
-            clause->first_word = clause->end_word = word;
-        for (; clause->end_word <= word; clause->end_word++)
-            vec_push(&clause->holders, 0);
-        clause->holders.at[word - clause->first_word] |= holders;
+        SlotClause *clause = &found->all.at[*id];
+        if (clause->first == NO_ID || found->holdings.at[clause->last].word != word) {
+            Id added = (Id)found->holdings.count;
+            *(clause->first == NO_ID ? &clause->first : &found->holdings.at[clause->last].next) =
+                added;
+            clause->last = added;
+            vec_push(&found->holdings, (Holding){*id, word, clause->test.places++, .next = NO_ID});
+        }
+        found->holdings.at[clause->last].offers |= holders;
     }
 }
 
-static void split_word(Splitter *splitter, size_t word)
+static void split_word(Splitter *splitter, Id word)
 {
-    size_t count = splitter->classes->offers->all.count;
     uint64_t alike = 0;
-    for (Id offer = (Id)word * 64; offer < count && offer / 64 == word; offer++) {
-        if (!splits_as_before(splitter, offer)) {
-            if (alike)
-                add_holders(splitter, word, alike);
-            alike = splitter->clauses.count = splitter->opened.count = 0;
-            splitter->offer = offer;
-            open_attribute(splitter, NAME_Requirements, NULL);
+    for (const Peers *kin = splitter->matcher->offers->kins_in[word]; kin->offers; kin++) {
+        for (uint64_t left = kin->offers; left; left &= ~alike) {
+            Id offer = offer_of_bit(word, left);
+            if (!splits_as_before(splitter, offer)) {
+                if (alike)
+                    add_holders(splitter, word, alike);
+                alike = splitter->clauses.count = splitter->opened.count = 0;
+                splitter->by_kin = true;
+                open_attribute(splitter, offer, NAME_Requirements, NULL);
+            }
+            alike |= splitter->by_kin ? left : left & -left;
         }
-        alike |= (uint64_t)1 << offer % 64;
     }
     add_holders(splitter, word, alike);
+    vec_push(&splitter->found.ends, (Id)splitter->found.holdings.count);
 }
 
-SlotClauses slot_clauses_collect(Classes *classes)
+SlotClauses slot_clauses_collect(Matcher *matcher)
 {
-    Splitter splitter = {.classes = classes};
-    for (size_t word = 0; word < classes->offers->words; word++)
+    Splitter splitter = {.matcher = matcher};
+    for (Id word = 0; word < matcher->offers->words; word++)
         split_word(&splitter, word);
+    vec_each(clause, &splitter.found.all) {
+        uint64_t holders = splitter.found.holdings.at[clause->first].offers;
+        if (clause->test.places == 1 && !(holders & (holders - 1)))
+            clause->test.places = 0;
+    }
     map_free(&splitter.clause_ids);
     vec_free(&splitter.clauses);
     vec_free(&splitter.opened);
-    return splitter.all;
+    return splitter.found;
 }
 
 void slot_clauses_free(SlotClauses *clauses)
 {
-    vec_each(clause, clauses)
-        vec_free(&clause->holders);
-    vec_free(clauses);
+    vec_free(&clauses->all);
+    vec_free(&clauses->holdings);
+    vec_free(&clauses->ends);
+}
+
+static uint64_t keep(Matcher *matcher, SlotClauses *clauses, const Holding *holding,
+                     uint64_t offers)
+{
+    uint64_t tested = offers & holding->offers;
+    if (!tested)
+        return offers;
+    return (offers & ~tested) | test_keep(matcher, &clauses->all.at[holding->clause].test,
+                                          holding->word, holding->place, tested);
+}
+
+static Id first_holding(const SlotClauses *clauses, size_t word)
+{
+    return word ? clauses->ends.at[word - 1] : 0;
+}
+
+uint64_t slot_clauses_keep(Matcher *matcher, SlotClauses *clauses, size_t word, uint64_t offers)
+{
+    for (Id i = first_holding(clauses, word); offers && i < clauses->ends.at[word]; i++)
+        offers = keep(matcher, clauses, &clauses->holdings.at[i], offers);
+    return offers;
+}
+
+uint64_t slot_clauses_keep_viable(Matcher *matcher, SlotClauses *clauses, size_t word,
+                                  uint64_t offers)
+{
+    for (Id i = first_holding(clauses, word); offers && i < clauses->ends.at[word]; i++) {
+        const Holding *holding = &clauses->holdings.at[i];
+        if (offers & holding->offers &&
+            test_is_constant(matcher, &clauses->all.at[holding->clause].test))
+            offers = keep(matcher, clauses, holding, offers);
+    }
+    return offers;
+}
+
+bool slot_clause_apply(Matcher *matcher, SlotClauses *clauses, Id clause, uint64_t *set)
+{
+    bool dropped = false;
+    for (Id i = clauses->all.at[clause].first; i != NO_ID; i = clauses->holdings.at[i].next) {
+        const Holding *holding = &clauses->holdings.at[i];
+        uint64_t kept = keep(matcher, clauses, holding, set[holding->word]);
+        dropped |= kept != set[holding->word];
+        set[holding->word] = kept;
+    }
+    return dropped;
 }

@@ -1,16 +1,34 @@
 // Splits the offers' Requirements into clauses, through START and its kin.
 #pragma once
 
-#include "core/sched/classes.h"
+#include "core/sched/truths.h"
 
-// One clause of slots' Requirements, and the offers that have it.
+// The offers of one word that have one clause.
 typedef struct {
-    const Expr *expr; // NULL stands for Requirements that are missing or plainly not true
-    size_t first_word, end_word;
-    Vec(uint64_t) holders; // from first_word
+    Id clause, word;
+    Id place; // among the clause's holdings
+    Id next;  // of those, or NO_ID
+    uint64_t offers;
+} Holding;
+
+typedef struct {
+    Test test;      // its expression is NULL for Requirements that are missing or plainly not true
+    Id first, last; // holdings
 } SlotClause;
 
-typedef Vec(SlotClause) SlotClauses;
+typedef struct {
+    Vec(SlotClause) all;
+    Vec(Holding) holdings; // word by word
+    Ids ends;              // of each word's holdings
+} SlotClauses;
 
-SlotClauses slot_clauses_collect(Classes *classes);
+SlotClauses slot_clauses_collect(Matcher *matcher);
 void slot_clauses_free(SlotClauses *clauses);
+
+// Those of some offers of one word whose Requirements the present request meets.
+uint64_t slot_clauses_keep(Matcher *matcher, SlotClauses *clauses, size_t word, uint64_t offers);
+// Those whose Requirements some request might meet.
+uint64_t slot_clauses_keep_viable(Matcher *matcher, SlotClauses *clauses, size_t word,
+                                  uint64_t offers);
+// Drops from a whole set the offers that have this clause and fail it. Returns whether any did.
+bool slot_clause_apply(Matcher *matcher, SlotClauses *clauses, Id clause, uint64_t *set);

@@ -4,7 +4,7 @@
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
 #include "core/sched/engine.h"
-#include "core/sched/kin_memory.h"
+#include "core/sched/kin.h"
 #include "core/sched/queue.h"
 #include "core/sched/reads.h"
 
@@ -24,7 +24,7 @@ struct Engine {
     EngineOptions options;
     Eval eval;
     ReadsCache reads;
-    KinMemory kins;
+    Kins kins;
     int cycle;
     Ids closure;            // room to extend the pool's significant names
     const Ad *last_classed; // of the last job to be given an autocluster, if its ad alone decided

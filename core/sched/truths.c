@@ -1,204 +1,250 @@
 #include "core/sched/truths.h"
 
+#include "core/base/hash.h"
+#include "core/sched/figures.h"
+
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
+enum { PAGE_WORDS = 32, CLASSES_KEPT_FOR_EACH_WORD = 512 };
 
-// What is known of one clause for one kind of request, over a range of words.
 typedef struct {
-    uint64_t *truth;     // an offer that the clause does not apply to counts as passing
-    uint64_t *known;     // NULL once all are
-    size_t classes_left; // to be learnt, if each is learnt whole
-    const Partition *partition;
-    uint8_t *by_class; // NULL if the range is so short that classes save nothing
-} Truths;
+    uint64_t known, truth;
+} Learnt;
 
-// One clause being applied to a set.
-typedef struct {
-    Matcher *matcher;
-    const Expr *expr;
-    Side side;
-    size_t first_word, end_word;
-    const uint64_t *holders; // from first_word; NULL for all
-    Truths *truths;
-} Test;
+// What is known of one clause for one kind of request.
+struct Truths {
+    Arena *arena;
+    Partition *partition; // NULL if it is the same for all
+    uint64_t for_all;
+    Figures *figures; // if it compares an attribute with one number, as the next two say
+    Relation relation;
+    double number;
+    uint8_t *by_class;
+    size_t class_count;
+    Learnt **pages; // made as they are needed, since most requests look at few words
+};
 
-static bool names_slots_attribute(const Test *test, Reference reference)
+static bool holds_for(Matcher *matcher, const Test *test, size_t offer)
+{
+    return value_is_true(matcher_evaluate(matcher, test->expr, test->side, (Id)offer));
+}
+
+static uint64_t keep_singly(Matcher *matcher, const Test *test, size_t word, uint64_t offers)
+{
+    uint64_t kept = 0;
+    word_each(bit, offers)
+        kept |= (uint64_t)holds_for(matcher, test, word * 64 + bit) << bit;
+    return kept;
+}
+
+static bool names_slots_attribute(Matcher *matcher, Side side, Reference reference)
 {
     if (reference.scope != SCOPE_EITHER)
-        return (reference.scope == SCOPE_MY) == (test->side == SIDE_SLOT);
-    const Record *job = test->matcher->job;
+        return (reference.scope == SCOPE_MY) == (side == SIDE_SLOT);
     Value value;
-    return !job->find(job, reference.name, &test->matcher->offers->engine->eval.scratch, &value);
+    return !matcher->job->find(matcher->job, reference.name, &matcher->offers->engine->eval.scratch,
+                               &value);
 }
 
-static bool is_one_number(const Test *test, Value value, double *number)
+static bool is_one_number(Matcher *matcher, Side side, Value value, Id offer, double *number)
 {
-    Matcher *matcher = test->matcher;
     if (value.type != VALUE_EXPR)
-        return ladder_takes(value, number);
-    return classes_partition(&matcher->classes, value.expr, test->side, matcher->job)->count == 1 &&
-           ladder_takes(matcher_evaluate_class(matcher, value.expr, test->side, 0), number);
+        return figure_of(value, number);
+    finder_search(&matcher->finder, value.expr, side);
+    return !matcher->finder.uneven.count &&
+           figure_of(matcher_evaluate(matcher, value.expr, side, offer), number);
 }
 
-// Settles `TARGET.Memory >= RequestMemory`, and its like, for every offer at once.
-static bool compare_all(const Test *test)
+// As in `TARGET.Memory >= RequestMemory`.
+static void find_comparison(Matcher *matcher, const Test *test, Truths *truths, Id offer)
 {
-    Matcher *matcher = test->matcher;
-    size_t words = matcher->offers->words;
     Comparison readings[2];
-    size_t count =
-        test->end_word - test->first_word == words ? expr_comparisons(test->expr, readings) : 0;
-    for (const Comparison *reading = readings; reading < readings + count; reading++) {
-        double number;
-        if (!names_slots_attribute(test, reading->attribute) ||
-            !is_one_number(test, reading->other, &number))
-            continue;
-        const Ladder *ladder = classes_ladder(&matcher->classes, reading->attribute.name);
-        if (!ladder)
-            continue;
-        ladder_select(ladder, reading->relation, number, test->truths->truth);
-        return true;
+    size_t count = expr_comparisons(test->expr, readings);
+    for (size_t i = 0; i < count && !truths->figures; i++) {
+        truths->relation = readings[i].relation;
+        if (names_slots_attribute(matcher, test->side, readings[i].attribute) &&
+            is_one_number(matcher, test->side, readings[i].other, offer, &truths->number))
+            truths->figures = figures_find(matcher, readings[i].attribute.name);
     }
-    return false;
 }
 
-static void begin_truths(Test *test, bool fleeting)
+// Comparisons that come to the same, as a job's and a slot's often do, share what they learn.
+static Truths *begin_truths(Matcher *matcher, const Test *test, Memo *memo, Id offer)
 {
-    Matcher *matcher = test->matcher;
-    size_t words = test->end_word - test->first_word;
-    Truths *truths = test->truths = matcher_allocate(matcher, fleeting, 1, sizeof *truths);
-    truths->truth = matcher_allocate(matcher, fleeting, words, sizeof(uint64_t));
-    if (!compare_all(test)) {
-        truths->known = matcher_allocate(matcher, fleeting, words, sizeof(uint64_t));
-        truths->partition =
-            classes_partition(&matcher->classes, test->expr, test->side, matcher->job);
-        truths->classes_left = truths->partition->count;
-        if (!truths->partition->members && truths->classes_left <= words * 64 * 8)
-            truths->by_class = matcher_allocate(matcher, fleeting, truths->classes_left, 1);
+    Truths truths = {&memo->arena, .partition = matcher_partition(matcher)};
+    if (truths.partition)
+        find_comparison(matcher, test, &truths, offer);
+    else
+        truths.for_all = holds_for(matcher, test, offer) ? UINT64_MAX : 0;
+    size_t pages = truths.partition ? (test->places + PAGE_WORDS - 1) / PAGE_WORDS : 0;
+    if (truths.figures && test->places == matcher->offers->words) {
+        uint64_t key =
+            hash_mix((uintptr_t)truths.figures + hash_bytes(&truths.relation, sizeof(Relation)),
+                     value_hash(value_real(truths.number)));
+        MapEntry *entry = map_insert(&memo->found, key, NULL);
+        if (!entry->pointer)
+            entry->pointer = arena_new(&memo->arena, Learnt *, pages);
+        truths.pages = entry->pointer;
+    } else {
+        truths.pages = arena_new(&memo->arena, Learnt *, pages);
     }
-    for (size_t i = 0; test->holders && i < words; i++)
-        truths->truth[i] |= ~test->holders[i];
-    for (size_t i = 0; test->holders && truths->known && i < words; i++)
-        truths->known[i] = ~test->holders[i];
+    return arena_copy(&memo->arena, &truths, 1, sizeof truths);
 }
 
-static void find_truths(Test *test)
+static void find_truths(Matcher *matcher, Test *test, Id offer)
 {
-    Matcher *matcher = test->matcher;
-    Dependence dependence =
-        classes_dependence(&matcher->classes, test->expr, test->side, matcher->job);
-    uint64_t key = dependence.signature + (test->holders != NULL);
-    test->truths = dependence.fleeting ? NULL : map_get(&matcher->truths, key);
-    if (test->truths)
+    Dependence dependence = finder_search(&matcher->finder, test->expr, test->side);
+    test->valid_for = dependence.constant ? matcher->era : matcher->request;
+    test->truths = NULL;
+    if (dependence.opaque)
         return;
-    begin_truths(test, dependence.fleeting);
-    if (!dependence.fleeting)
-        map_insert(&matcher->truths, key, NULL)->pointer = test->truths;
+    Memo *memo = matcher_memo(matcher, dependence);
+    // Places mean the same to all that apply to every word.
+    uint64_t key =
+        dependence.signature + (test->places == matcher->offers->words ? 0 : (uintptr_t)test);
+    test->truths = map_get(&memo->found, key);
+    if (!test->truths) {
+        test->truths = begin_truths(matcher, test, memo, offer);
+        map_insert(&memo->found, key, NULL)->pointer = test->truths;
+    }
 }
 
-static bool holds_for(const Test *test, size_t offer)
-{
-    return value_is_true(matcher_evaluate(test->matcher, test->expr, test->side, (Id)offer));
-}
-
-// Settles one offer and, where the classes are few, all of its class with it.
-static void learn(const Test *test, size_t offer)
+static bool holds_for_class(Matcher *matcher, const Test *test, const Peers *peers, Id offer)
 {
     Truths *truths = test->truths;
-    const Partition *partition = truths->partition;
-    uint32_t class = partition_class(partition, offer);
-    uint8_t verdict = truths->by_class ? truths->by_class[class] : UNKNOWN;
-    if (verdict == UNKNOWN) {
-        Value value = matcher_evaluate_class(test->matcher, test->expr, test->side, (Id)offer);
-        verdict = value_is_true(value) ? IS_TRUE : IS_FALSE;
-    }
-    if (truths->by_class)
-        truths->by_class[class] = verdict;
-    uint64_t mask = verdict == IS_TRUE ? UINT64_MAX : 0;
-    if (!partition->members) {
-        uint64_t peers = partition_peers(partition, offer);
-        truths->known[offer / 64 - test->first_word] |= peers;
-        truths->truth[offer / 64 - test->first_word] |= peers & mask;
-        return;
-    }
-    const uint64_t *members =
-        partition->members + class * test->matcher->offers->words + test->first_word;
-    uint64_t *restrict known = truths->known, *restrict truth = truths->truth;
-    for (size_t i = 0, words = test->end_word - test->first_word; i < words; i++) {
-        known[i] |= members[i];
-        truth[i] |= members[i] & mask;
-    }
-    if (!--truths->classes_left)
-        truths->known = NULL;
+    uint32_t class = partition_class_of_peers(truths->partition, peers, offer);
+    if (class / CLASSES_KEPT_FOR_EACH_WORD >= test->places)
+        return holds_for(matcher, test, offer);
+    if (class >= truths->class_count)
+        truths->by_class =
+            arena_grow(truths->arena, truths->by_class, &truths->class_count, class + 1, 1);
+    if (truths->by_class[class] == UNKNOWN)
+        truths->by_class[class] = holds_for(matcher, test, offer) ? IS_TRUE : IS_FALSE;
+    return truths->by_class[class] == IS_TRUE;
 }
 
-// Which of the offers in one word pass. Altered offers belong to no class.
-static uint64_t passing(Test *test, size_t word, uint64_t tested)
+static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offers, Learnt *learnt)
 {
-    const Offers *offers = test->matcher->offers;
-    uint64_t singly = offers->engine->options.pairwise ? tested : tested & offers->altered[word];
-    uint64_t classed = tested & ~singly, passed = 0;
-    for (; singly; singly &= singly - 1)
-        if (holds_for(test, word * 64 + (size_t)__builtin_ctzll(singly)))
-            passed |= singly & -singly;
-    if (!classed)
-        return passed;
-    if (!test->truths)
-        find_truths(test);
-    size_t i = word - test->first_word;
-    for (uint64_t unknown; test->truths->known && (unknown = classed & ~test->truths->known[i]);)
-        learn(test, word * 64 + (size_t)__builtin_ctzll(unknown));
-    return passed | (classed & test->truths->truth[i]);
-}
-
-// Goes through words for as long as they hold nothing that is unknown or altered.
-static size_t apply_known(const Test *test, uint64_t *set, size_t word)
-{
-    const Offers *offers = test->matcher->offers;
-    const uint64_t *known = test->truths->known, *truth = test->truths->truth;
-    size_t first = test->first_word, end = test->end_word;
-    if (!known && !offers->merged_count && !offers->any_consuming) {
-        bitset_keep(set + word, truth + (word - first), end - word);
-        return end;
+    Truths *truths = test->truths;
+    if (truths->figures) {
+        uint64_t others;
+        learnt->truth |= figures_compare(truths->figures, truths->relation, truths->number, word,
+                                         offers, &others);
+        learnt->known |= offers & ~others;
     }
-    for (; word < end; word++) {
-        if (set[word] & (offers->altered[word] | (known ? ~known[word - first] : 0)))
-            break;
-        set[word] &= truth[word - first];
-    }
-    return word;
-}
-
-static void apply(Test *test, uint64_t *set)
-{
-    const Expr **culprits = test->matcher->culprits;
-    for (size_t word = test->first_word, end = test->end_word; word < end; word++) {
-        if (test->truths && !culprits && (word = apply_known(test, set, word)) == end)
-            return;
-        uint64_t tested = set[word];
-        if (test->holders)
-            tested &= test->holders[word - test->first_word];
-        if (!tested)
+    uint64_t unknown = offers & ~learnt->known;
+    for (const Peers *peers = unknown ? partition_peers(truths->partition, word) : NULL; unknown;
+         peers++) {
+        if (!(unknown & peers->offers))
             continue;
-        uint64_t dropped = test->expr ? tested & ~passing(test, word, tested) : tested;
-        set[word] &= ~dropped;
-        for (; culprits && dropped; dropped &= dropped - 1)
-            culprits[word * 64 + (size_t)__builtin_ctzll(dropped)] = test->expr;
+        if (holds_for_class(matcher, test, peers, offer_of_bit(word, unknown & peers->offers)))
+            learnt->truth |= peers->offers;
+        learnt->known |= peers->offers;
+        unknown &= ~peers->offers;
     }
+}
+
+static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t place,
+                              uint64_t offers)
+{
+    if (test->valid_for != matcher->request && test->valid_for != matcher->era)
+        find_truths(matcher, test, offer_of_bit(word, offers));
+    Truths *truths = test->truths;
+    if (!truths)
+        return keep_singly(matcher, test, word, offers);
+    if (!truths->partition)
+        return offers & truths->for_all;
+    Learnt **page = &truths->pages[place / PAGE_WORDS];
+    if (!*page)
+        *page = arena_new(truths->arena, Learnt, PAGE_WORDS);
+    Learnt *learnt = *page + place % PAGE_WORDS;
+    if (offers & ~learnt->known)
+        learn(matcher, test, word, offers & ~learnt->known, learnt);
+    return offers & learnt->truth;
+}
+
+__attribute__((noinline)) static uint64_t work_out(Matcher *matcher, Test *test, size_t word,
+                                                   size_t place, uint64_t offers)
+{
+    // Altered offers belong to no class.
+    uint64_t singly = test->places ? offers & matcher->offers->altered[word] : offers, kept = 0;
+    if (test->expr && singly)
+        kept = keep_singly(matcher, test, word, singly);
+    if (test->expr && offers != singly)
+        kept |= keep_by_class(matcher, test, word, place, offers & ~singly);
+    if (matcher->culprits)
+        word_each(bit, offers & ~kept)
+            matcher->culprits[word * 64 + bit] = test->expr;
+    return kept;
+}
+
+inline uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t place, uint64_t offers)
+{
+    const Truths *truths = test->truths;
+    if ((test->valid_for == matcher->request || test->valid_for == matcher->era) && truths &&
+        !matcher->culprits && !(offers & matcher->offers->altered[word])) {
+        if (!truths->partition)
+            return offers & truths->for_all;
+        const Learnt *page = truths->pages[place / PAGE_WORDS];
+        if (page && !(offers & ~page[place % PAGE_WORDS].known))
+            return offers & page[place % PAGE_WORDS].truth;
+    }
+    return work_out(matcher, test, word, place, offers);
+}
+
+bool test_is_constant(Matcher *matcher, const Test *test)
+{
+    if (test->valid_for == matcher->request || test->valid_for == matcher->era)
+        return test->valid_for == matcher->era;
+    return !test->expr || finder_search(&matcher->finder, test->expr, test->side).constant;
+}
+
+Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side)
+{
+    MapEntry *entry =
+        map_insert(&matcher->lasting.found, hash_mix(MEMO_CONDITION + side, expr_hash(expr)), NULL);
+    if (entry->pointer)
+        return entry->pointer;
+    const Reads *reads = reads_of(&matcher->offers->engine->reads, expr);
+    Condition *condition = entry->pointer = arena_alloc(
+        &matcher->lasting.arena, 1, sizeof *condition + reads->clause_count * sizeof(Test));
+    condition->count = reads->clause_count;
+    for (size_t i = 0; i < condition->count; i++)
+        condition->tests[i] =
+            (Test){reads->clauses[i], side, .places = (uint32_t)matcher->offers->words};
+    return condition;
+}
+
+Condition *matcher_requirements(Matcher *matcher)
+{
+    Value value;
+    bool found = matcher->job->find(matcher->job, NAME_Requirements,
+                                    &matcher->offers->engine->eval.scratch, &value);
+    if (found && value.type == VALUE_EXPR)
+        return matcher_condition(matcher, value.expr, SIDE_JOB);
+    Condition *plain = arena_alloc(&matcher->lasting.arena, 1, sizeof *plain + sizeof(Test));
+    plain->count = !found || !value_is_true(value);
+    return plain;
+}
+
+uint64_t condition_keep(Matcher *matcher, Condition *condition, size_t word, uint64_t offers)
+{
+    // Culprits go by the written order.
+    size_t first = matcher->culprits ? 0 : condition->strictest;
+    if (first && offers)
+        offers = test_keep(matcher, &condition->tests[first], word, word, offers);
+    for (size_t i = 0; offers && i < condition->count; i++) {
+        if (first && i == first)
+            continue;
+        offers = test_keep(matcher, &condition->tests[i], word, word, offers);
+        if (!offers && !matcher->culprits)
+            condition->strictest = i;
+    }
+    return offers;
 }
 
 void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set)
 {
-    const Reads *reads = reads_of(&matcher->offers->engine->reads, expr);
-    for (size_t i = 0; i < reads->clause_count; i++) {
-        Test test = {matcher, reads->clauses[i], side, .end_word = matcher->offers->words};
-        apply(&test, set);
-    }
-}
-
-void matcher_keep_by_slot_clause(Matcher *matcher, const SlotClause *clause, uint64_t *set)
-{
-    Test test = {matcher,          clause->expr,
-                 SIDE_SLOT,        clause->first_word,
-                 clause->end_word, .holders = clause->holders.at};
-    apply(&test, set);
+    Condition *condition = matcher_condition(matcher, expr, side);
+    for (size_t word = 0; word < matcher->offers->words; word++)
+        set[word] = condition_keep(matcher, condition, word, set[word]);
 }

@@ -1,9 +1,37 @@
-// Applies clauses to sets of offers, for the matcher's present request. Each is evaluated once for
-// each distinct input in a cycle, and what is learnt is kept as bitsets.
+// Applies clauses to offers, a word of a set at a time, for the matcher's present request. Each is
+// evaluated once for each distinct input in a cycle, and only where it is asked about.
 #pragma once
 
 #include "core/sched/matcher.h"
 
-// These drop from `set` the offers for which something is not true.
+typedef struct Truths Truths;
+
+// One clause. It may be used for every request of a cycle.
+typedef struct {
+    const Expr *expr; // NULL is never true
+    Side side;
+    uint32_t places;    // how many words it applies to, or 0 if that is just one offer
+    uint32_t valid_for; // the matcher's request or era
+    Truths *truths;     // NULL if nothing is kept
+} Test;
+
+// The clauses of an expression, which apply to every word.
+typedef struct {
+    size_t count;
+    size_t strictest; // the last to leave nothing of a word, which is then tried first
+    Test tests[];
+} Condition;
+
+// Those of `offers` for which it is true. `place` numbers the word among the test's own.
+uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t place, uint64_t offers);
+
+// Whether it gives every request of the cycle the same answers.
+bool test_is_constant(Matcher *matcher, const Test *test);
+
+// Valid until the next request.
+Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side);
+// Of the present request.
+Condition *matcher_requirements(Matcher *matcher);
+uint64_t condition_keep(Matcher *matcher, Condition *condition, size_t word, uint64_t offers);
+// Drops from a whole set the offers for which the expression is not true.
 void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set);
-void matcher_keep_by_slot_clause(Matcher *matcher, const SlotClause *clause, uint64_t *set);

@@ -1,0 +1,132 @@
+#include "core/sched/dependence.h"
+
+#include "core/base/hash.h"
+
+// Following a longer chain of attributes costs more than evaluating it.
+enum { MOST_NAMES = 400 };
+
+typedef struct {
+    Finder *finder;
+    bool both_sides; // under countMatches and its kin, a name may be looked up in either ad
+    uint64_t signature;
+    unsigned flags;
+    size_t names;
+    bool on_request;
+} Search;
+
+void finder_begin(Finder *finder, const Record *job)
+{
+    finder->job = job;
+    finder->request++;
+}
+
+// Valid until the next call.
+static Facts *facts_of(Finder *finder, Name name)
+{
+    vec_extend_to(&finder->facts, name + 1);
+    return &finder->facts.at[name];
+}
+
+const Column *finder_column(Finder *finder, Name name)
+{
+    Facts *facts = facts_of(finder, name);
+    if (!facts->column)
+        facts->column = column_survey(finder->offers, name);
+    return facts->column;
+}
+
+static void follow(Search *search, const Reference *references, size_t count, Side side);
+
+static void follow_reads(Search *search, const Reads *reads, Side side)
+{
+    search->flags |= reads->flags;
+    follow(search, reads->references, reads->reference_count, side);
+}
+
+static void visit_slot(Search *search, Name name)
+{
+    const Column *column = finder_column(search->finder, name);
+    if (column->uneven)
+        vec_push(&search->finder->uneven, column);
+    search->flags |= column->flags;
+    follow(search, column->references.at, column->references.count, SIDE_SLOT);
+}
+
+static void look_up(Finder *finder, Name name, Facts *facts)
+{
+    Engine *engine = finder->offers->engine;
+    Value value;
+    facts->request = finder->request;
+    facts->in_job = finder->job->find(finder->job, name, &engine->eval.scratch, &value);
+    facts->job_hash = facts->in_job ? value_hash(value) : 0;
+    facts->job_reads =
+        facts->in_job && value.type == VALUE_EXPR ? reads_of(&engine->reads, value.expr) : NULL;
+}
+
+static void visit_job(Search *search, Name name)
+{
+    Facts *facts = &search->finder->facts.at[name];
+    if (facts->request != search->finder->request)
+        look_up(search->finder, name, facts);
+    search->on_request = true;
+    search->signature = hash_mix(search->signature, facts->job_hash);
+    if (facts->job_reads)
+        follow_reads(search, facts->job_reads, SIDE_JOB);
+}
+
+// Returns whether the attribute is sure to be found on that side.
+static bool visit(Search *search, Side side, Name name)
+{
+    Finder *finder = search->finder;
+    uint32_t *visited = &facts_of(finder, name)->visited[side];
+    if (*visited != finder->searches) {
+        if (++search->names > MOST_NAMES) {
+            search->flags |= EXPR_READS_ANY;
+            return true;
+        }
+        *visited = finder->searches;
+        (side == SIDE_SLOT ? visit_slot : visit_job)(search, name);
+    }
+    const Facts *facts = &finder->facts.at[name];
+    return side == SIDE_SLOT ? column_is_everywhere(facts->column) : facts->in_job;
+}
+
+static void follow(Search *search, const Reference *references, size_t count, Side side)
+{
+    for (size_t i = 0; i < count; i++) {
+        Scope scope = references[i].scope;
+        bool settled = (scope != SCOPE_TARGET || search->both_sides) &&
+                       (visit(search, side, references[i].name) || scope == SCOPE_MY);
+        if (!settled || search->both_sides)
+            visit(search, side == SIDE_SLOT ? SIDE_JOB : SIDE_SLOT, references[i].name);
+    }
+}
+
+static Search search_from(Finder *finder, const Expr *expr, Side side, bool both_sides)
+{
+    Search search = {finder, both_sides, .signature = expr_hash(expr) + side};
+    finder->searches++;
+    finder->uneven.count = 0;
+    follow_reads(&search, reads_of(&finder->offers->engine->reads, expr), side);
+    return search;
+}
+
+Dependence finder_search(Finder *finder, const Expr *expr, Side side)
+{
+    Search search = search_from(finder, expr, side, false);
+    if (search.flags & EXPR_SHIFTS_SCOPE)
+        search = search_from(finder, expr, side, true);
+    bool on_usage = search.flags & EXPR_READS_USAGE;
+    if (on_usage)
+        search.signature = hash_mix(search.signature, finder->offers->ledger->charges);
+    bool opaque = search.flags & (EXPR_READS_ANY | EXPR_IS_RANDOM) ||
+                  finder->offers->engine->options.pairwise;
+    return (Dependence){search.signature, opaque, on_usage,
+                        .constant = !opaque && !on_usage && !search.on_request};
+}
+
+void finder_free(Finder *finder)
+{
+    vec_free(&finder->facts);
+    vec_free(&finder->uneven);
+}
