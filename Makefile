@@ -1,5 +1,5 @@
 BUILD ?= build
-CFLAGS ?= -O2 -ftree-vectorize -g
+CFLAGS ?= -O2 -ftree-vectorize -flto=auto -g
 JOBS := $(shell nproc)
 
 LIBRARIES := ncursesw readline jansson libcurl libpcre2-8
