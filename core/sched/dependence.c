@@ -117,8 +117,6 @@ Dependence finder_search(Finder *finder, const Expr *expr, Side side)
     if (search.flags & EXPR_SHIFTS_SCOPE)
         search = search_from(finder, expr, side, true);
     bool on_usage = search.flags & EXPR_READS_USAGE;
-    if (on_usage)
-        search.signature = hash_mix(search.signature, finder->offers->ledger->charges);
     bool opaque = search.flags & (EXPR_READS_ANY | EXPR_IS_RANDOM) ||
                   finder->offers->engine->options.pairwise;
     return (Dependence){search.signature, opaque, on_usage,

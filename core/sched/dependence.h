@@ -10,7 +10,7 @@ typedef enum { SIDE_SLOT, SIDE_JOB } Side;
 typedef struct {
     uint64_t signature; // the same wherever the expression cannot tell two requests apart
     bool opaque;        // any two evaluations may differ, so its values are not to be kept
-    bool on_usage;      // it may change with the next match, and then so does the signature
+    bool on_usage;      // it may change with any match
     bool constant;      // none of these, and it does not look at the job
 } Dependence;
 

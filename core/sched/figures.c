@@ -23,10 +23,10 @@ Figures *figures_find(Matcher *matcher, Name name)
     const Column *column = finder_column(&matcher->finder, name);
     if (column->has_expressions || column->flags)
         return NULL;
-    MapEntry *entry = map_insert(&matcher->lasting.found, hash_mix(MEMO_FIGURES, name), NULL);
+    MapEntry *entry = map_insert(&matcher->memo, hash_mix(MEMO_FIGURES, name), NULL);
     if (!entry->pointer) {
         Figures *figures = entry->pointer = arena_alloc(
-            &matcher->lasting.arena, 1, sizeof(Figures) + matcher->offers->words * sizeof(Word *));
+            &matcher->kept, 1, sizeof(Figures) + matcher->offers->words * sizeof(Word *));
         *figures = (Figures){matcher, column};
     }
     return entry->pointer;
@@ -35,7 +35,7 @@ Figures *figures_find(Matcher *matcher, Name name)
 static const Word *read_word(Figures *figures, size_t index, uint64_t offers)
 {
     if (!figures->words[index])
-        figures->words[index] = arena_new(&figures->matcher->lasting.arena, Word, 1);
+        figures->words[index] = arena_new(&figures->matcher->kept, Word, 1);
     Word *word = figures->words[index];
     word_each(bit, offers & ~word->read) {
         Value value;

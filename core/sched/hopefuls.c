@@ -2,29 +2,28 @@
 
 #include "core/base/hash.h"
 
-// How a request may take a slot from another job.
+// How a request may take a slot from another job. With neither, it may take any, for all that can
+// be told beforehand.
 typedef struct {
-    const Expr *by_rank, *by_priority; // the second is NULL if that is closed to it
-    bool any;                          // it may take any, for all that can be told beforehand
-    Dependence dependence;
+    Condition *by_rank, *by_priority; // the second is NULL if that is closed to it
+    uint64_t identity;
 } Ways;
 
 static Ways find_ways(Negotiation *negotiation, const Turn *turn)
 {
-    Finder *finder = &negotiation->matcher.finder;
-    Ways ways = {negotiation->rank_above,
-                 turn->rank_only ? NULL : negotiation->policy->preemption_requirements,
-                 .dependence = finder_search(finder, negotiation->rank_above, SIDE_SLOT)};
-    ways.any = ways.dependence.opaque || (!turn->rank_only && !ways.by_priority);
-    if (!ways.any && ways.by_priority) {
-        Dependence more = finder_search(finder, ways.by_priority, SIDE_SLOT);
-        ways.any = more.opaque;
-        ways.dependence.on_usage |= more.on_usage;
-        ways.dependence.signature = hash_mix(ways.dependence.signature, more.signature);
-    }
-    if (ways.any)
-        ways.dependence = (Dependence){0};
-    return ways;
+    Matcher *matcher = &negotiation->matcher;
+    const Expr *requirements = negotiation->policy->preemption_requirements;
+    Id held = (Id)matcher->offers->open_count;
+    if (held == matcher->offers->all.count || (!turn->rank_only && !requirements))
+        return (Ways){0};
+    Ways ways = {matcher_condition(matcher, negotiation->rank_above, SIDE_SLOT),
+                 .by_priority =
+                     turn->rank_only ? NULL : matcher_condition(matcher, requirements, SIDE_SLOT)};
+    uint64_t rank = condition_identity(matcher, ways.by_rank, held);
+    uint64_t priority =
+        ways.by_priority ? condition_identity(matcher, ways.by_priority, held) : IDENTITY_FALSE;
+    ways.identity = hash_mix(rank, priority);
+    return rank == IDENTITY_NONE || priority == IDENTITY_NONE ? (Ways){0} : ways;
 }
 
 static uint64_t keep_open(Negotiation *negotiation, size_t word, uint64_t open)
@@ -37,21 +36,19 @@ static uint64_t keep_open(Negotiation *negotiation, size_t word, uint64_t open)
                                                  open & ~changeable);
 }
 
-static Hopefuls *gather(Negotiation *negotiation, const Ways *ways, Arena *arena)
+static Hopefuls *gather(Negotiation *negotiation, const Ways *ways)
 {
     Matcher *matcher = &negotiation->matcher;
     const Offers *offers = &negotiation->offers;
-    Condition *by_rank = matcher_condition(matcher, ways->by_rank, SIDE_SLOT);
-    Condition *by_priority =
-        ways->by_priority ? matcher_condition(matcher, ways->by_priority, SIDE_SLOT) : NULL;
     Vec(Hopeful) found = {0};
     bool some_are_safe = false;
     for (size_t word = 0; word < offers->words; word++) {
         uint64_t all = offers->available[word] & ~offers->rolled_up[word];
         uint64_t held = all & offers->held[word] & ~offers->partitionable[word];
-        uint64_t safe = ways->any ? 0 : held & ~condition_keep(matcher, by_rank, word, held);
-        if (by_priority)
-            safe &= ~condition_keep(matcher, by_priority, word, safe);
+        uint64_t safe =
+            ways->by_rank ? held & ~condition_keep(matcher, ways->by_rank, word, held) : 0;
+        if (ways->by_priority)
+            safe &= ~condition_keep(matcher, ways->by_priority, word, safe);
         some_are_safe |= safe != 0;
         uint64_t hopeful = held & ~safe;
         if (all != held)
@@ -59,10 +56,9 @@ static Hopefuls *gather(Negotiation *negotiation, const Ways *ways, Arena *arena
         if (hopeful)
             vec_push(&found, (Hopeful){word, hopeful});
     }
-    Hopefuls *hopefuls = arena_alloc(arena, 1, sizeof *hopefuls + found.count * sizeof(Hopeful));
-    hopefuls->nearest = !some_are_safe ? BLOCK_SLOT_REQUIREMENTS
-                        : by_priority  ? BLOCK_PREEMPTION_POLICY
-                                       : BLOCK_OVER_SHARE;
+    Hopefuls *hopefuls =
+        arena_alloc(&matcher->kept, 1, sizeof *hopefuls + found.count * sizeof(Hopeful));
+    hopefuls->some_are_safe = some_are_safe;
     vec_each(hopeful, &found)
         hopefuls->at[hopefuls->count++] = *hopeful;
     vec_free(&found);
@@ -72,12 +68,12 @@ static Hopefuls *gather(Negotiation *negotiation, const Ways *ways, Arena *arena
 const Hopefuls *hopefuls_find(Negotiation *negotiation, const Turn *turn)
 {
     Ways ways = find_ways(negotiation, turn);
-    Memo *memo = matcher_memo(&negotiation->matcher, ways.dependence);
-    uint64_t key = hash_mix(MEMO_HOPEFULS, ways.dependence.signature);
-    Hopefuls *hopefuls = map_get(&memo->found, key);
+    Map *memo = &negotiation->matcher.memo;
+    uint64_t key = hash_mix(MEMO_HOPEFULS, ways.identity);
+    Hopefuls *hopefuls = map_get(memo, key);
     if (!hopefuls) {
-        hopefuls = gather(negotiation, &ways, &memo->arena);
-        map_insert(&memo->found, key, NULL)->pointer = hopefuls;
+        hopefuls = gather(negotiation, &ways);
+        map_insert(memo, key, NULL)->pointer = hopefuls;
     }
     return hopefuls;
 }

@@ -10,7 +10,7 @@ typedef struct {
 } Hopeful;
 
 typedef struct {
-    Block nearest; // that any other offer could come to a match
+    bool some_are_safe; // it leaves out slots that are in use, and not only free ones
     size_t count;
     Hopeful at[]; // in rising order of words
 } Hopefuls;

@@ -7,35 +7,25 @@ void matcher_init(Matcher *matcher, Offers *offers)
     *matcher = (Matcher){offers, .finder = {offers}, .request = 1, .era = 1};
 }
 
-static void forget(Memo *memo)
+static void forget(Matcher *matcher)
 {
-    map_free(&memo->found);
-    arena_clear(&memo->arena);
+    map_free(&matcher->memo);
+    arena_free(&matcher->kept);
+    matcher->era = ++matcher->request;
 }
 
 void matcher_free(Matcher *matcher)
 {
-    Memo *memos[] = {&matcher->lasting, &matcher->until_match};
-    for (size_t i = 0; i < COUNT_OF(memos); i++) {
-        map_free(&memos[i]->found);
-        arena_free(&memos[i]->arena);
-    }
+    forget(matcher);
     partitions_free(&matcher->partitions);
     finder_free(&matcher->finder);
 }
 
 void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad)
 {
-    size_t kept = arena_size(&matcher->lasting.arena) + arena_size(&matcher->until_match.arena);
     // A request that ran out of work left errors for clauses that others may share.
-    bool afresh = kept > MOST_KEPT_BYTES || matcher->credit.is_spent;
-    if (afresh) {
-        forget(&matcher->lasting);
-        matcher->era = ++matcher->request;
-    }
-    if (afresh || matcher->charges != matcher->offers->ledger->charges)
-        forget(&matcher->until_match);
-    matcher->charges = matcher->offers->ledger->charges;
+    if (arena_size(&matcher->kept) > MOST_KEPT_BYTES || matcher->credit.is_spent)
+        forget(matcher);
     matcher->request++;
     matcher->job = job;
     finder_begin(&matcher->finder, job);

@@ -3,6 +3,7 @@
 // (shortlist.c).
 #pragma once
 
+#include "core/sched/condition.h"
 #include "core/sched/quota.h"
 #include "core/sched/ranking.h"
 #include "core/sched/slot_clauses.h"

@@ -6,10 +6,10 @@
 
 // What is known of one expression for one kind of request.
 typedef struct {
-    Arena *arena;
     Partition *partition; // NULL if there is one class
     uint64_t *by_class;   // the complement of a double's bits, so that 0 means unknown
     size_t class_count;
+    size_t charges; // the ledger's, when they were worked out
 } Numbers;
 
 // NULL if nothing is to be kept.
@@ -18,20 +18,26 @@ static Numbers *find_numbers(Matcher *matcher, const Expr *expr, Side side)
     Dependence dependence = finder_search(&matcher->finder, expr, side);
     if (dependence.opaque)
         return NULL;
-    Memo *memo = matcher_memo(matcher, dependence);
-    MapEntry *entry = map_insert(&memo->found, hash_mix(MEMO_NUMBERS, dependence.signature), NULL);
-    if (!entry->pointer) {
-        Numbers numbers = {&memo->arena, .partition = matcher_partition(matcher)};
-        entry->pointer = arena_copy(&memo->arena, &numbers, 1, sizeof numbers);
-    }
-    return entry->pointer;
+    MapEntry *entry =
+        map_insert(&matcher->memo, hash_mix(MEMO_NUMBERS, dependence.signature), NULL);
+    if (!entry->pointer)
+        entry->pointer =
+            arena_copy(&matcher->kept, &(Numbers){.partition = matcher_partition(matcher)}, 1,
+                       sizeof(Numbers));
+    Numbers *numbers = entry->pointer;
+    if (dependence.on_usage && numbers->charges != matcher->offers->ledger->charges &&
+        numbers->by_class)
+        memset(numbers->by_class, 0, numbers->class_count * sizeof *numbers->by_class);
+    numbers->charges = matcher->offers->ledger->charges;
+    return numbers;
 }
 
-static uint64_t *place_of_class(Numbers *known, uint32_t class)
+static uint64_t *place_of(Matcher *matcher, Numbers *known, Id offer)
 {
+    uint32_t class = known->partition ? partition_class(known->partition, offer) : 0;
     if (class >= known->class_count)
-        known->by_class = arena_grow(known->arena, known->by_class, &known->class_count, class + 1,
-                                     sizeof *known->by_class);
+        known->by_class = arena_grow(&matcher->kept, known->by_class, &known->class_count,
+                                     class + 1, sizeof *known->by_class);
     return &known->by_class[class];
 }
 
@@ -43,8 +49,7 @@ void matcher_numbers(Matcher *matcher, const Expr *expr, Side side, const Ids *o
         Id offer = offers->at[i];
         uint64_t *place = &(uint64_t){0};
         if (known && !bitset_has(matcher->offers->altered, offer))
-            place = place_of_class(known,
-                                   known->partition ? partition_class(known->partition, offer) : 0);
+            place = place_of(matcher, known, offer);
         union {
             uint64_t bits;
             double number;

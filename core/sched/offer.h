@@ -27,7 +27,7 @@ typedef struct {
     size_t words;      // in each set
     uint64_t *every, *available, *held, *consuming, *partitionable, *rolled_up;
     uint64_t *altered; // offers that no longer look as they did when the cycle began
-    double *weight_of;
+    double *weight_of, heaviest_held;
     Id *kin_of;
     const Peers **kins_in; // by word
     Id *first_of_holder;   // by account

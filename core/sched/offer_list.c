@@ -98,6 +98,8 @@ static void add_offer(Offers *offers, const Draft *draft)
     if (draft->holder == NO_ID)
         return;
     bitset_add(offers->held, id);
+    if (offers->weight_of[id] > offers->heaviest_held)
+        offers->heaviest_held = offers->weight_of[id];
     offers->next_of_holder[id] = offers->first_of_holder[draft->holder];
     offers->first_of_holder[draft->holder] = id;
 }

@@ -32,18 +32,34 @@ void partitions_free(Partitions *partitions)
 {
     vec_each(partition, &partitions->all) {
         vec_free(&(*partition)->columns);
+        vec_free(&(*partition)->examples);
         map_free(&(*partition)->classes);
     }
     vec_free(&partitions->all);
     map_free(&partitions->by_columns);
 }
 
+// Where nearly every offer has had a class of its own, the rest are not worth comparing.
+static bool is_in_vain(const Partition *partition)
+{
+    size_t count = partition->examples.count;
+    return !partition->kin_of && count > 64 + partition->offers->all.count / 16 &&
+           count * 4 > partition->classified * 3;
+}
+
 uint32_t partition_classify(Partition *partition, Id offer)
 {
-    uint64_t key = 0;
-    vec_each(column, &partition->columns)
-        key = hash_mix(key, column_hash(*column, partition->offers, offer));
-    return map_number(&partition->classes, key);
+    uint32_t class = (uint32_t)partition->examples.count;
+    if (!is_in_vain(partition)) {
+        uint64_t key = 0;
+        vec_each(column, &partition->columns)
+            key = hash_mix(key, column_hash(*column, partition->offers, offer));
+        class = map_number(&partition->classes, key);
+    }
+    partition->classified++;
+    if (class == partition->examples.count)
+        vec_push(&partition->examples, offer);
+    return class;
 }
 
 const Peers *partition_peers(Partition *partition, size_t word)

@@ -10,7 +10,9 @@ typedef struct {
     const Id *kin_of;       // if whole kins share a class; else NULL
     uint32_t *class_of;     // by kin, or else by offer; counted from 1
     const Peers **peers_in; // by word; NULL until they are asked for
-    Map classes;
+    Map classes;            // by the hash of their values
+    Ids examples;           // an offer of each class
+    size_t classified;
 } Partition;
 
 // A zeroed one is empty and ready.

@@ -144,6 +144,9 @@ static void try_mergers(const Pass *pass, uint64_t offers, Sifted *sifted)
 
 static uint64_t keep_within_share(const Pass *pass, uint64_t offers, double used, double limit)
 {
+    const Offers *all = &pass->negotiation->offers;
+    if (pass->word * 64 >= all->open_count && within_limit(all->heaviest_held, used, limit))
+        return offers;
     if (used <= 0 && limit > 0)
         return offers;
     uint64_t within = 0;
@@ -229,9 +232,10 @@ void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
         sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
     }
     // The rest matter only for the verdict. Claimed slots, which come last, settle it soonest.
-    Block verdict = sieve_verdict(sieve);
-    for (pass.word = offers->words;
-         verdict < hopefuls->nearest && !sieve->blocked[hopefuls->nearest] && pass.word--;)
+    Block verdict = sieve_verdict(sieve), nearest = BLOCK_SLOT_REQUIREMENTS;
+    if (hopefuls->some_are_safe)
+        nearest = turn->rank_only ? BLOCK_OVER_SHARE : BLOCK_PREEMPTION_POLICY;
+    for (pass.word = offers->words; verdict < nearest && !sieve->blocked[nearest] && pass.word--;)
         sort_by_entry(&pass, on_offer(&pass) & ~offers->altered[pass.word]);
 }
 

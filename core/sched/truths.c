@@ -4,7 +4,7 @@
 #include "core/sched/figures.h"
 
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
-enum { PAGE_WORDS = 32, CLASSES_KEPT_FOR_EACH_WORD = 512 };
+enum { PAGE_WORDS = 32, CLASSES_KEPT_FOR_EACH_WORD = 512, MOST_CLASSES_RECHECKED = 64 };
 
 typedef struct {
     uint64_t known, truth;
@@ -12,7 +12,6 @@ typedef struct {
 
 // What is known of one clause for one kind of request.
 struct Truths {
-    Arena *arena;
     Partition *partition; // NULL if it is the same for all
     uint64_t for_all;
     Figures *figures; // if it compares an attribute with one number, as the next two say
@@ -20,8 +19,14 @@ struct Truths {
     double number;
     uint8_t *by_class;
     size_t class_count;
+    size_t charges; // the ledger's, when it was last known to hold
     Learnt **pages; // made as they are needed, since most requests look at few words
 };
+
+static bool is_current(const Matcher *matcher, const Test *test)
+{
+    return test->valid_for == matcher->request || test->valid_for == matcher->era;
+}
 
 static bool holds_for(Matcher *matcher, const Test *test, size_t offer)
 {
@@ -68,44 +73,70 @@ static void find_comparison(Matcher *matcher, const Test *test, Truths *truths, 
 }
 
 // Comparisons that come to the same, as a job's and a slot's often do, share what they learn.
-static Truths *begin_truths(Matcher *matcher, const Test *test, Memo *memo, Id offer)
+static Learnt **find_pages(Matcher *matcher, const Test *test, const Truths *truths)
 {
-    Truths truths = {&memo->arena, .partition = matcher_partition(matcher)};
-    if (truths.partition)
-        find_comparison(matcher, test, &truths, offer);
-    else
-        truths.for_all = holds_for(matcher, test, offer) ? UINT64_MAX : 0;
-    size_t pages = truths.partition ? (test->places + PAGE_WORDS - 1) / PAGE_WORDS : 0;
-    if (truths.figures && test->places == matcher->offers->words) {
-        uint64_t key =
-            hash_mix((uintptr_t)truths.figures + hash_bytes(&truths.relation, sizeof(Relation)),
-                     value_hash(value_real(truths.number)));
-        MapEntry *entry = map_insert(&memo->found, key, NULL);
-        if (!entry->pointer)
-            entry->pointer = arena_new(&memo->arena, Learnt *, pages);
-        truths.pages = entry->pointer;
-    } else {
-        truths.pages = arena_new(&memo->arena, Learnt *, pages);
+    MapEntry unshared = {0}, *entry = &unshared;
+    if (truths->figures && test->places == matcher->offers->words) {
+        uint64_t key = hash_mix((uintptr_t)truths->figures, value_hash(value_real(truths->number)));
+        entry =
+            map_insert(&matcher->memo, key + hash_bytes(&truths->relation, sizeof(Relation)), NULL);
     }
-    return arena_copy(&memo->arena, &truths, 1, sizeof truths);
+    if (!entry->pointer)
+        entry->pointer = arena_new(&matcher->kept, Learnt *, test->places / PAGE_WORDS + 1);
+    return entry->pointer;
 }
 
-static void find_truths(Matcher *matcher, Test *test, Id offer)
+static Truths *begin_truths(Matcher *matcher, const Test *test, Id offer)
 {
+    Truths *truths = arena_new(&matcher->kept, Truths, 1);
+    truths->partition = matcher_partition(matcher);
+    if (!truths->partition) {
+        truths->for_all = holds_for(matcher, test, offer) ? UINT64_MAX : 0;
+        return truths;
+    }
+    find_comparison(matcher, test, truths, offer);
+    truths->pages = find_pages(matcher, test, truths);
+    return truths;
+}
+
+// Use changes with every match, but seldom enough to take a group past its quota.
+static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *truths)
+{
+    if (truths->charges == matcher->offers->ledger->charges)
+        return true;
+    const Partition *partition = truths->partition;
+    if (!partition || truths->figures || partition->examples.count > MOST_CLASSES_RECHECKED)
+        return false;
+    for (size_t class = 0; class < truths->class_count; class ++) {
+        if (truths->by_class[class] == UNKNOWN)
+            continue;
+        Id example = partition->examples.at[class];
+        if (bitset_has(matcher->offers->altered, example) ||
+            holds_for(matcher, test, example) != (truths->by_class[class] == IS_TRUE))
+            return false;
+    }
+    return true;
+}
+
+// `offer` is any that is not altered.
+static const Truths *find_truths(Matcher *matcher, Test *test, Id offer)
+{
+    if (is_current(matcher, test))
+        return test->truths;
     Dependence dependence = finder_search(&matcher->finder, test->expr, test->side);
     test->valid_for = dependence.constant ? matcher->era : matcher->request;
-    test->truths = NULL;
     if (dependence.opaque)
-        return;
-    Memo *memo = matcher_memo(matcher, dependence);
+        return test->truths = NULL;
     // Places mean the same to all that apply to every word.
     uint64_t key =
         dependence.signature + (test->places == matcher->offers->words ? 0 : (uintptr_t)test);
-    test->truths = map_get(&memo->found, key);
-    if (!test->truths) {
-        test->truths = begin_truths(matcher, test, memo, offer);
-        map_insert(&memo->found, key, NULL)->pointer = test->truths;
+    test->truths = map_get(&matcher->memo, key);
+    if (!test->truths || (dependence.on_usage && !outlasts_matches(matcher, test, test->truths))) {
+        test->truths = begin_truths(matcher, test, offer);
+        map_insert(&matcher->memo, key, NULL)->pointer = test->truths;
     }
+    test->truths->charges = matcher->offers->ledger->charges;
+    return test->truths;
 }
 
 static bool holds_for_class(Matcher *matcher, const Test *test, const Peers *peers, Id offer)
@@ -116,7 +147,7 @@ static bool holds_for_class(Matcher *matcher, const Test *test, const Peers *pee
         return holds_for(matcher, test, offer);
     if (class >= truths->class_count)
         truths->by_class =
-            arena_grow(truths->arena, truths->by_class, &truths->class_count, class + 1, 1);
+            arena_grow(&matcher->kept, truths->by_class, &truths->class_count, class + 1, 1);
     if (truths->by_class[class] == UNKNOWN)
         truths->by_class[class] = holds_for(matcher, test, offer) ? IS_TRUE : IS_FALSE;
     return truths->by_class[class] == IS_TRUE;
@@ -146,16 +177,14 @@ static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offe
 static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t place,
                               uint64_t offers)
 {
-    if (test->valid_for != matcher->request && test->valid_for != matcher->era)
-        find_truths(matcher, test, offer_of_bit(word, offers));
-    Truths *truths = test->truths;
+    const Truths *truths = find_truths(matcher, test, offer_of_bit(word, offers));
     if (!truths)
         return keep_singly(matcher, test, word, offers);
     if (!truths->partition)
         return offers & truths->for_all;
     Learnt **page = &truths->pages[place / PAGE_WORDS];
     if (!*page)
-        *page = arena_new(truths->arena, Learnt, PAGE_WORDS);
+        *page = arena_new(&matcher->kept, Learnt, PAGE_WORDS);
     Learnt *learnt = *page + place % PAGE_WORDS;
     if (offers & ~learnt->known)
         learn(matcher, test, word, offers & ~learnt->known, learnt);
@@ -180,8 +209,8 @@ __attribute__((noinline)) static uint64_t work_out(Matcher *matcher, Test *test,
 inline uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t place, uint64_t offers)
 {
     const Truths *truths = test->truths;
-    if ((test->valid_for == matcher->request || test->valid_for == matcher->era) && truths &&
-        !matcher->culprits && !(offers & matcher->offers->altered[word])) {
+    if (is_current(matcher, test) && truths && !matcher->culprits &&
+        !(offers & matcher->offers->altered[word])) {
         if (!truths->partition)
             return offers & truths->for_all;
         const Learnt *page = truths->pages[place / PAGE_WORDS];
@@ -193,58 +222,17 @@ inline uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t plac
 
 bool test_is_constant(Matcher *matcher, const Test *test)
 {
-    if (test->valid_for == matcher->request || test->valid_for == matcher->era)
+    if (is_current(matcher, test))
         return test->valid_for == matcher->era;
     return !test->expr || finder_search(&matcher->finder, test->expr, test->side).constant;
 }
 
-Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side)
+uint64_t test_identity(Matcher *matcher, Test *test, Id offer)
 {
-    MapEntry *entry =
-        map_insert(&matcher->lasting.found, hash_mix(MEMO_CONDITION + side, expr_hash(expr)), NULL);
-    if (entry->pointer)
-        return entry->pointer;
-    const Reads *reads = reads_of(&matcher->offers->engine->reads, expr);
-    Condition *condition = entry->pointer = arena_alloc(
-        &matcher->lasting.arena, 1, sizeof *condition + reads->clause_count * sizeof(Test));
-    condition->count = reads->clause_count;
-    for (size_t i = 0; i < condition->count; i++)
-        condition->tests[i] =
-            (Test){reads->clauses[i], side, .places = (uint32_t)matcher->offers->words};
-    return condition;
-}
-
-Condition *matcher_requirements(Matcher *matcher)
-{
-    Value value;
-    bool found = matcher->job->find(matcher->job, NAME_Requirements,
-                                    &matcher->offers->engine->eval.scratch, &value);
-    if (found && value.type == VALUE_EXPR)
-        return matcher_condition(matcher, value.expr, SIDE_JOB);
-    Condition *plain = arena_alloc(&matcher->lasting.arena, 1, sizeof *plain + sizeof(Test));
-    plain->count = !found || !value_is_true(value);
-    return plain;
-}
-
-uint64_t condition_keep(Matcher *matcher, Condition *condition, size_t word, uint64_t offers)
-{
-    // Culprits go by the written order.
-    size_t first = matcher->culprits ? 0 : condition->strictest;
-    if (first && offers)
-        offers = test_keep(matcher, &condition->tests[first], word, word, offers);
-    for (size_t i = 0; offers && i < condition->count; i++) {
-        if (first && i == first)
-            continue;
-        offers = test_keep(matcher, &condition->tests[i], word, word, offers);
-        if (!offers && !matcher->culprits)
-            condition->strictest = i;
-    }
-    return offers;
-}
-
-void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set)
-{
-    Condition *condition = matcher_condition(matcher, expr, side);
-    for (size_t word = 0; word < matcher->offers->words; word++)
-        set[word] = condition_keep(matcher, condition, word, set[word]);
+    const Truths *truths = find_truths(matcher, test, offer);
+    if (!truths)
+        return IDENTITY_NONE;
+    if (!truths->partition)
+        return truths->for_all ? IDENTITY_TRUE : IDENTITY_FALSE;
+    return (uintptr_t)truths->pages;
 }

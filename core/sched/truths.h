@@ -15,23 +15,14 @@ typedef struct {
     Truths *truths;     // NULL if nothing is kept
 } Test;
 
-// The clauses of an expression, which apply to every word.
-typedef struct {
-    size_t count;
-    size_t strictest; // the last to leave nothing of a word, which is then tried first
-    Test tests[];
-} Condition;
-
 // Those of `offers` for which it is true. `place` numbers the word among the test's own.
 uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t place, uint64_t offers);
 
 // Whether it gives every request of the cycle the same answers.
 bool test_is_constant(Matcher *matcher, const Test *test);
 
-// Valid until the next request.
-Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side);
-// Of the present request.
-Condition *matcher_requirements(Matcher *matcher);
-uint64_t condition_keep(Matcher *matcher, Condition *condition, size_t word, uint64_t offers);
-// Drops from a whole set the offers for which the expression is not true.
-void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set);
+enum { IDENTITY_NONE, IDENTITY_FALSE, IDENTITY_TRUE };
+
+// Until the memo is emptied, tests with the same identity are true of the same unaltered offers,
+// unless it is IDENTITY_NONE. `offer` is any one of those.
+uint64_t test_identity(Matcher *matcher, Test *test, Id offer);
