@@ -4,7 +4,8 @@
 
 typedef struct {
     uint64_t read, numbers, others;
-    double of[64];
+    uint64_t rounded; // numbers that a float does not hold exactly
+    float of[64];
 } Word;
 
 struct Figures {
@@ -41,25 +42,52 @@ static const Word *read_word(Figures *figures, size_t index, uint64_t offers)
         Value value;
         if (!column_find(figures->column, figures->matcher->offers, (Id)(index * 64 + bit), &value))
             continue;
-        if (figure_of(value, &word->of[bit]))
+        double number;
+        if (figure_of(value, &number)) {
+            word->of[bit] = (float)number;
             word->numbers |= (uint64_t)1 << bit;
-        else if (value.type != VALUE_UNDEFINED)
+            word->rounded |= (uint64_t)(word->of[bit] != number) << bit;
+        } else if (value.type != VALUE_UNDEFINED) {
             word->others |= (uint64_t)1 << bit;
+        }
     }
     word->read |= offers;
     return word;
 }
 
+typedef struct {
+    uint64_t below, above;
+} Sides;
+
+static Sides compare_all(const Word *word, float number)
+{
+    typedef float Floats __attribute__((vector_size(16)));
+    typedef uint32_t Masks __attribute__((vector_size(16)));
+    Sides sides = {0};
+    for (size_t first = 0; first < 64; first += 32) {
+        Masks below = {0}, above = {0}, bits = {1, 2, 4, 8};
+        for (size_t i = first; i < first + 32; i += 4, bits <<= 4) {
+            Floats four;
+            memcpy(&four, word->of + i, sizeof four);
+            below |= (Masks)(four < number) & bits;
+            above |= (Masks)(four > number) & bits;
+        }
+        sides.below |= (uint64_t)(below[0] | below[1] | below[2] | below[3]) << first;
+        sides.above |= (uint64_t)(above[0] | above[1] | above[2] | above[3]) << first;
+    }
+    return sides;
+}
+
 uint64_t figures_compare(Figures *figures, Relation relation, double number, size_t word,
-                         uint64_t offers, uint64_t *others)
+                         uint64_t offers, uint64_t *settled)
 {
     const Word *read = read_word(figures, word, offers);
-    uint64_t numbers = offers & read->numbers, below = 0, above = 0;
-    word_each(bit, numbers) {
-        below |= (uint64_t)(read->of[bit] < number) << bit;
-        above |= (uint64_t)(read->of[bit] > number) << bit;
-    }
-    *others = offers & read->others;
-    return (relation.below ? below : 0) | (relation.above ? above : 0) |
-           (relation.level ? numbers & ~below & ~above : 0);
+    Sides sides = compare_all(read, (float)number);
+    // Rounding keeps numbers in order, but may make two the same.
+    uint64_t level = ~sides.below & ~sides.above;
+    uint64_t unsure = level & ((float)number != number ? read->numbers : read->rounded);
+    *settled = read->read & ~read->others & ~unsure;
+    return read->numbers & ~unsure &
+           ((relation.below ? sides.below : 0) | (relation.level ? level : 0) |
+            (relation.above ? sides.above : 0));
 }

@@ -11,7 +11,7 @@ typedef struct Figures Figures;
 bool figure_of(Value value, double *number);
 // NULL if the attribute may be an expression. It lasts as the matcher's memo does.
 Figures *figures_find(Matcher *matcher, Name name);
-// Which of some offers of one word have a number in that relation to `number`. Those with a value
-// that is no such number, which only the evaluator can compare, go in `*others`.
+// The offers of one word that have a number in that relation to `number`, among those that it puts
+// in `*settled`. It settles all of `offers` but a few, which only the evaluator can compare.
 uint64_t figures_compare(Figures *figures, Relation relation, double number, size_t word,
-                         uint64_t offers, uint64_t *others);
+                         uint64_t offers, uint64_t *settled);

@@ -157,10 +157,10 @@ static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offe
 {
     Truths *truths = test->truths;
     if (truths->figures) {
-        uint64_t others;
+        uint64_t settled;
         learnt->truth |= figures_compare(truths->figures, truths->relation, truths->number, word,
-                                         offers, &others);
-        learnt->known |= offers & ~others;
+                                         offers, &settled);
+        learnt->known |= settled;
     }
     uint64_t unknown = offers & ~learnt->known;
     for (const Peers *peers = unknown ? partition_peers(truths->partition, word) : NULL; unknown;

@@ -7,6 +7,7 @@
 typedef struct {
     Folder *folder;
     uint64_t state;
+    int most_machines, most_jobs; // of one kind
     int clusters;
 } Dice;
 
@@ -33,7 +34,9 @@ static const char *preemption_requirements(Dice *dice)
     return PICK(dice, "false", "RemoteUserPrio > SubmitterUserPrio * 1.2",
                 ("SubmitterGroupResourcesInUse < SubmitterGroupQuota && "
                  "RemoteGroupResourcesInUse > RemoteGroupQuota"),
-                "RemoteUserResourcesInUse > SubmitterUserResourcesInUse + RequestCpus",
+                "RemoteUserResourcesInUse > SubmitterUserResourcesInUse + RequestCpus", "",
+                "RemoteUserResourcesInUse > 2 && TotalJobRunTime > 20",
+                "ResourcesInUseByUser(RemoteUser) > 3 || Cpus > ResourcesInUseByUser(TARGET.User)",
                 "RemoteGroup =!= SubmitterGroup && time() - JobStart > 30");
 }
 
@@ -56,9 +59,10 @@ static void write_negotiator(Dice *dice)
 {
     Text text = {0};
     if (roll(dice, 0, 3)) {
-        text_format(&text, "GROUP_NAMES = a, a.x, b\nGROUP_QUOTA_a = %d\n", roll(dice, 2, 40));
+        text_format(&text, "GROUP_NAMES = a, a.x, b\nGROUP_QUOTA_a = %d\n",
+                    roll(dice, 2, 10 + dice->most_jobs));
         text_format(&text, "GROUP_QUOTA_DYNAMIC_a.x = 0.%d\n", roll(dice, 1, 9));
-        text_format(&text, "GROUP_QUOTA_b = %d\n", roll(dice, 2, 40));
+        text_format(&text, "GROUP_QUOTA_b = %d\n", roll(dice, 2, 10 + dice->most_jobs));
     }
     text_format(&text, "PREEMPTION_REQUIREMENTS = %s\n", preemption_requirements(dice));
     text_format(&text, "LIC_LIMIT = %d\nCONCURRENCY_LIMIT_DEFAULT_hall = 3\n", roll(dice, 1, 6));
@@ -70,7 +74,7 @@ static void write_negotiator(Dice *dice)
                  "NEGOTIATOR_CONSIDER_PREEMPTION = false", "GROUP_QUOTA_ROUND_ROBIN_RATE = 2",
                  "PREEMPTION_REQUIREMENTS_STABLE = false", "NEGOTIATOR_USE_SLOT_WEIGHTS = false",
                  "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", "NEGOTIATOR_PRE_JOB_RANK = Hall",
-                 "PREEMPTION_RANK = RemoteUserResourcesInUse",
+                 "PREEMPTION_RANK = RemoteUserResourcesInUse", "PREEMPTION_RANK_STABLE = false",
                  "NEGOTIATOR_SLOT_CONSTRAINT = Hall != 2", ""));
     folder_write(dice->folder, "negotiator.conf", "%s", text_string(&text));
     text_free(&text);
@@ -80,13 +84,15 @@ static void write_machines(Dice *dice, int number)
 {
     Text text = {0};
     int cpus = roll(dice, 2, 8);
-    text_format(&text, "SCENARIO_MACHINES = %d\n", roll(dice, 1, 9));
+    text_format(&text, "SCENARIO_MACHINES = %d\n", roll(dice, 1, dice->most_machines));
     text_format(&text, "NUM_CPUS = %d\nMEMORY = %d\n", cpus, cpus * roll(dice, 600, 2000));
     add_line(&text, "Hall = $(SCENARIO_MACHINE) % 3\nSTARTD_ATTRS = Hall, Level");
     // Comparisons with a number are settled for all slots at once, whatever the slots hold.
-    add_line(&text, PICK(dice, "", "Level = $(SCENARIO_MACHINE)", "Level = -$(SCENARIO_MACHINE).5",
-                         "Level = -0.0", "Level = true", "Level = 1", "SLOT1_Level = 2",
-                         "Level = \"2\"", "Level = 9007199254740993"));
+    add_line(&text,
+             PICK(dice, "", "Level = $(SCENARIO_MACHINE)", "Level = -$(SCENARIO_MACHINE).5",
+                  "Level = -0.0", "Level = true", "Level = 1", "SLOT1_Level = 2", "Level = \"2\"",
+                  "Level = 9007199254740993", "Level = 16777215 + $(SCENARIO_MACHINE)",
+                  "Level = 1677721$(SCENARIO_MACHINE)", "Level = 0.1"));
     add_line(&text, PICK(dice, "use FEATURE : StaticSlots", "use FEATURE : PartitionableSlot",
                          "use FEATURE : PartitionableSlot\nCONSUMPTION_POLICY = true",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_GPUs = g1, g2, g3",
@@ -125,12 +131,13 @@ static void write_cluster(Dice *dice, const char *stage)
                          "requirements = Memory > RequestMemory * 2"));
     if (roll(dice, 0, 2) == 0)
         text_format(&text, "+Level = %s\nrequirements = %s %s %s\n",
-                    PICK(dice, "0", "2.0", "-1.5", "undefined", "9007199254740992"),
+                    PICK(dice, "0", "2.0", "-1.5", "undefined", "9007199254740992", "16777216",
+                         "16777217", "0.10000000001"),
                     PICK(dice, "TARGET.Level", "MY.Level", "Cpus", "1"),
                     PICK(dice, "<", "<=", "==", "!=", ">=", ">"),
                     PICK(dice, "Level", "TARGET.Level", "Hall", "RequestCpus + 1"));
     add_line(&text, PICK(dice, "", "+RunTime = 100 + random(400)", "+VacateDelay = 20"));
-    text_format(&text, "queue %d\n", roll(dice, 1, 30));
+    text_format(&text, "queue %d\n", roll(dice, 1, dice->most_jobs));
     folder_write(
         dice->folder,
         arena_format(&dice->folder->arena, "%s/%02d-%s.sub", stage, ++dice->clusters, owner), "%s",
@@ -151,10 +158,10 @@ static Edit random_edit(Dice *dice)
     case 3:
         return (Edit){EDIT_SET, NULL, "START", .text = start_expression(dice)};
     case 4:
-        return (Edit){EDIT_DRAIN, "rack2-1",
+        return (Edit){EDIT_DRAIN, "rack2-*1.*",
                       .drain = (Drain)roll(dice, DRAIN_GRACEFUL, DRAIN_FAST)};
     case 5:
-        return (Edit){EDIT_SET, "rack1-1", "MACHINE_RESOURCE_Tokens", .text = "3"};
+        return (Edit){EDIT_SET, "rack1-*1.*", "MACHINE_RESOURCE_Tokens", .text = "3"};
     default:
         return (Edit){EDIT_CEILING, NULL, "ann@example.org", .number = roll(dice, 0, 6)};
     }
@@ -162,7 +169,9 @@ static Edit random_edit(Dice *dice)
 
 Session *random_pool_open(Folder *folder, uint64_t seed)
 {
-    Dice dice = {folder, hash_mix(seed, 0), 0};
+    // Some are large enough for their sets of slots to take several words.
+    int scale = seed % 10 ? 1 : 4;
+    Dice dice = {folder, hash_mix(seed, 0), 9 * scale, .most_jobs = 30 * scale};
     write_negotiator(&dice);
     for (int number = 1; number <= 4; number++)
         write_machines(&dice, number);
