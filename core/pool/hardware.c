@@ -82,7 +82,8 @@ static void add_resource(Hardware *hardware, const char *name, Eval *eval, const
     size_t index = hardware->resource_count++;
     Resource *resource = &hardware->resources[index];
     for (size_t form = 0; form < FORM_COUNT; form++) {
-        resource->names[form] = name_joined(form_prefixes[form], name);
+        resource->names[form] = form == FORM_PROVISIONED ? name_joined(name, "Provisioned")
+                                                         : name_joined(form_prefixes[form], name);
         map_insert(&hardware->roles, resource->names[form], NULL)->number =
             index * FORM_COUNT + form;
     }

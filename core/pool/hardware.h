@@ -24,6 +24,7 @@ typedef enum {
     FORM_AVAILABLE,   // AvailableGPUs
     FORM_REQUEST,     // RequestGPUs
     FORM_REQUIRE,     // RequireGPUs
+    FORM_PROVISIONED, // GPUsProvisioned
     FORM_CONSUMPTION, // ConsumptionGPUs
     FORM_UNCONSUMED,  // _cp_orig_RequestGPUs: set while a consumption policy replaces the request
     FORM_COUNT,

@@ -130,8 +130,8 @@ static bool runs_job(const Slot *slot)
            slot->activity != ACTIVITY_IDLE;
 }
 
-// The jobs that slots name: by job_key_hash, the Id or NO_ID.
-static Map index_named_jobs(const Pool *pool, Eval *eval)
+// The jobs that slots name: by job_key_hash, the Id or NO_ID. Other running ones go in `unnamed`.
+static Map index_named_jobs(const Pool *pool, Eval *eval, Ids *unnamed)
 {
     Map jobs = {0};
     JobKey key;
@@ -142,6 +142,8 @@ static Map index_named_jobs(const Pool *pool, Eval *eval)
         MapEntry *entry = map_find(&jobs, job_key_hash(pool_job_key(pool, id)));
         if (entry)
             entry->number = id;
+        else if (job_has_shadow(&pool->jobs.at[id]))
+            vec_push(unnamed, id);
     }
     return jobs;
 }
@@ -151,11 +153,14 @@ bool pool_link_claims(Pool *pool, Error *error)
     if (!check_jobs_differ(pool, error))
         return false;
     Eval eval = pool_eval(pool);
-    Map jobs = index_named_jobs(pool, &eval);
+    Ids unnamed = {0};
+    Map jobs = index_named_jobs(pool, &eval, &unnamed);
+    pool_seat_late_starts(pool, &eval, &unnamed);
+    vec_free(&unnamed);
     size_t stand_ins = 0;
     for (Id id = 0; id < pool->slots.count; id++) {
         const Slot *slot = &pool->slots.at[id];
-        if (runs_job(slot))
+        if (runs_job(slot) && !slot->activation.active)
             link_slot(pool, &eval, id, find_job(pool, &eval, &jobs, slot, &stand_ins));
         arena_clear(&eval.scratch);
     }

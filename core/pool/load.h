@@ -17,9 +17,14 @@ bool pool_load_jobs(Pool *pool, const Ads *ads, Error *error);
 // Ties each claimed slot to its job, making a stand-in for a job whose ad was not read.
 // A job that stands twice is an error.
 bool pool_link_claims(Pool *pool, Error *error);
+// Puts running jobs that no slot's ad names on the slots that their own ads name.
+void pool_seat_late_starts(Pool *pool, Eval *eval, const Ids *jobs);
 // From `condor_userprio -long -modular`.
 void pool_load_accounts(Pool *pool, const Ads *ads);
 
+// Moves the devices that the ad lists as assigned from a partitionable slot to its child.
+void slot_take_assigned(const Hardware *hardware, Eval *eval, const Ad *ad, Slot *parent,
+                        Slot *child);
 // Queues the procs of a new cluster, as of now.
 void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t count);
 // Also sets what the row keeps of the ad for speed.

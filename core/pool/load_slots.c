@@ -119,6 +119,16 @@ static uint16_t read_conflicts(Eval *eval, const Hardware *hardware, const Ad *a
     return conflicts;
 }
 
+void slot_take_assigned(const Hardware *hardware, Eval *eval, const Ad *ad, Slot *parent,
+                        Slot *child)
+{
+    DeviceSet elsewhere;
+    memset(&elsewhere, 0xff, sizeof elsewhere);
+    device_set_remove(&elsewhere, &parent->devices);
+    child->devices = hardware_assigned(hardware, eval, ad, &elsewhere);
+    device_set_remove(&parent->devices, &child->devices);
+}
+
 // A backfill slot advertises less than it has, so its amounts are worked out from its size.
 static void read_resources(Loader *loader, Slot *slot)
 {
@@ -139,11 +149,7 @@ static void read_resources(Loader *loader, Slot *slot)
         return;
     }
     Slot *parent = &loader->pool->slots.at[slot->parent];
-    DeviceSet elsewhere;
-    memset(&elsewhere, 0xff, sizeof elsewhere);
-    device_set_remove(&elsewhere, &parent->devices);
-    slot->devices = hardware_assigned(hardware, loader->eval, slot->ad, &elsewhere);
-    device_set_remove(&parent->devices, &slot->devices);
+    slot_take_assigned(hardware, loader->eval, slot->ad, parent, slot);
     for (size_t i = 0; parent->backfill && i < hardware->resource_count; i++)
         if (i != RESOURCE_DISK)
             parent->amounts.of[i] -= slot->amounts.of[i];

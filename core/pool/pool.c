@@ -121,6 +121,25 @@ Miscount *pool_miscount(Pool *pool, const char *group)
                 .at[known ? (size_t)(known - pool->miscounts.at) : pool->miscounts.count - 1];
 }
 
+Slot slot_child_of(const Pool *pool, Id parent_id, uint16_t number)
+{
+    const Slot *parent = &pool->slots.at[parent_id];
+    return (Slot){.ad = parent->ad,
+                  .top_name = parent->top_name,
+                  .machine = parent->machine,
+                  .parent = parent_id,
+                  .type = parent->type,
+                  .number = parent->number,
+                  .child_number = number,
+                  .kind = SLOT_DYNAMIC,
+                  .state = STATE_UNCLAIMED,
+                  .backfill = parent->backfill,
+                  .entered_state = pool->now,
+                  .entered_activity = pool->now,
+                  .claim = NO_CLAIM,
+                  .waiting = NO_CLAIM};
+}
+
 static bool comes_before(const Slot *a, const Slot *b)
 {
     return a->number != b->number ? a->number < b->number : a->child_number <= b->child_number;

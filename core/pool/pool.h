@@ -239,6 +239,8 @@ const Miscount *pool_find_miscount(const Pool *pool, const char *group);
 Id pool_find_account(const Pool *pool, const char *name);
 const GroupMemory *pool_group_memory(const Pool *pool, const char *name);
 
+// A new dynamic slot, which has no resources yet and is not in the pool.
+Slot slot_child_of(const Pool *pool, Id parent_id, uint16_t number);
 // Links the slot into its machine. Pointers to slots do not survive this.
 Id pool_add_slot(Pool *pool, const Slot *slot);
 void pool_remove_slot(Pool *pool, Id id);

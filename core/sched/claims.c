@@ -21,20 +21,11 @@ Value startd_evaluate(Engine *engine, Id slot, Name name)
     return evaluate_for(engine, slot, engine_slot(engine, slot)->claim.job, name);
 }
 
-// Fills in what the startd takes from the job's ad.
 static Claim complete(Engine *engine, Id slot, const Claim *asked)
 {
     Claim claim = *asked;
     claim.since = engine->pool->now;
-    claim.rank = value_number_or(evaluate_for(engine, slot, claim.job, NAME_Rank), 0);
-    Eval *eval = &engine->eval;
-    JobRecord job = job_record(engine->pool, claim.job);
-    SlotRecord machine = slot_record_internal(engine->pool, slot, eval);
-    claim.limits = limits_on(eval, &job.record, &machine.record);
-    claim.user = field_interned(eval, job.job->ad, NAME_User);
-    if (!claim.user)
-        claim.user = engine->pool->accounts.at[claim.account].name;
-    claim.names_group = field_interned(eval, job.job->ad, NAME_AccountingGroup) != NULL;
+    claim_read_job(engine->pool, &engine->eval, slot, &claim);
     return claim;
 }
 

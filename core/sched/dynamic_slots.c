@@ -145,20 +145,7 @@ Id dynamic_slot_create(Engine *engine, Id parent_id, Id job_id, uint16_t number,
     JobRecord job = job_record(pool, job_id);
     Fitting fitting = {eval, pool->machines.at[parent->machine].hardware,
                        slot_record_internal(pool, parent_id, eval), overlay_on(&job.record)};
-    Slot slot = {.ad = parent->ad,
-                 .top_name = parent->top_name,
-                 .machine = parent->machine,
-                 .parent = parent_id,
-                 .type = parent->type,
-                 .number = parent->number,
-                 .child_number = number,
-                 .kind = SLOT_DYNAMIC,
-                 .state = STATE_UNCLAIMED,
-                 .backfill = parent->backfill,
-                 .entered_state = pool->now,
-                 .entered_activity = pool->now,
-                 .claim = NO_CLAIM,
-                 .waiting = NO_CLAIM};
+    Slot slot = slot_child_of(pool, parent_id, number);
     *why = size_slot(&fitting, startd, &slot);
     if (*why)
         return NO_ID;

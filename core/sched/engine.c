@@ -23,24 +23,10 @@ void engine_touch(Engine *engine, Id machine)
     engine->unsettled = true;
 }
 
-Value eval_either(Eval *eval, Name name, const Record *first, const Record *second)
-{
-    Value value;
-    if (first->find(first, name, &eval->scratch, &value))
-        return eval_value(eval, value, first, second);
-    return second ? eval_attribute(eval, name, second, first) : value_undefined();
-}
-
 bool is_mutual_match(Eval *eval, const Record *job, const Record *slot)
 {
     return value_is_true(eval_attribute(eval, NAME_Requirements, slot, job)) &&
            value_is_true(eval_attribute(eval, NAME_Requirements, job, slot));
-}
-
-const char *limits_on(Eval *eval, const Record *job, const Record *slot)
-{
-    const char *limits = value_string_or(eval_either(eval, NAME_ConcurrencyLimits, job, slot), "");
-    return *limits ? intern(limits) : NULL;
 }
 
 // A slot's ad names the user who waits for it, and not the job.

@@ -1,8 +1,8 @@
 // What the parts of the engine share.
 #pragma once
 
+#include "core/pool/claim.h"
 #include "core/pool/policy.h"
-#include "core/pool/records.h"
 #include "core/sched/engine.h"
 #include "core/sched/kin.h"
 #include "core/sched/queue.h"
@@ -53,14 +53,8 @@ void engine_touch(Engine *engine, Id machine);
 void engine_send_claims(Engine *engine, size_t most);
 // Plays out claims, starts and evictions until nothing more happens at this moment.
 void engine_settle(Engine *engine);
-// As daemons read an attribute of a pair: the first's or, if it has none, the second's. So a
-// machine with no RANK ranks a job by the job's own Rank.
-Value eval_either(Eval *eval, Name name, const Record *first, const Record *second);
 // Whether a job and a slot each meet the other's Requirements.
 bool is_mutual_match(Eval *eval, const Record *job, const Record *slot);
-// A job's concurrency limits on a slot, interned, or NULL. A job with none that takes over a
-// claimed slot inherits the slot's, and goes on counting against them.
-const char *limits_on(Eval *eval, const Record *job, const Record *slot);
 
 static inline int64_t next_multiple(int64_t time, int64_t interval)
 {
