@@ -34,6 +34,20 @@ static void bind(Funnel *funnel, Obstacle obstacle, const Expr *clause)
     }
 }
 
+// Idle cores are what makes an admin ask, so what keeps the job from them is told.
+static void count_idle_cores(Funnel *funnel)
+{
+    each_word(word, funnel)
+    {
+        word_each(bit, funnel->set[word] & ~funnel->kept[word] & ~funnel->offers->held[word]) {
+            const Slot *slot =
+                offers_slot(funnel->offers, funnel->offers->all.at[word * 64 + bit].slot);
+            funnel->diagnosis->refused_cores +=
+                slot->backfill ? 0 : slot->amounts.of[RESOURCE_CPUS];
+        }
+    }
+}
+
 // Blames the obstacle for what is no longer in `kept`.
 static void step(Funnel *funnel, Obstacle obstacle, const Expr *clause)
 {
@@ -43,6 +57,8 @@ static void step(Funnel *funnel, Obstacle obstacle, const Expr *clause)
         return;
     if (!left)
         bind(funnel, obstacle, clause);
+    if (!funnel->rehearsal->focus.brief && obstacle == OBSTACLE_START)
+        count_idle_cores(funnel);
     if (!funnel->rehearsal->focus.brief)
         vec_push(&funnel->diagnosis->steps, (Step){obstacle, clause, funnel->left - left, left});
     funnel->left = left;

@@ -302,6 +302,10 @@ static void explain_waiting(const Case *subject, const Diagnoses *diagnoses)
     if (diagnosis->too_costly)
         why_note(why, "HTCondor has no limit on that work, and may match the job.");
     list_funnel(why, diagnosis);
+    if (diagnosis->refused_cores >= 1 && diagnosis->obstacle != OBSTACLE_START)
+        why_note(why, "START keeps it from %s.",
+                 format_count(&why->strings, (size_t)whole_number(diagnosis->refused_cores),
+                              "free core"));
     note_needs(why, diagnosis);
     note_bounds(subject, diagnosis);
     if (diagnosis->obstacle == OBSTACLE_RETIREMENT)

@@ -123,6 +123,7 @@ typedef struct {
     Vec(LimitFigures) limits; // that are reached
     double limit_amount;      // that the job takes of the first
     bool at_ceiling, at_quota, at_share;
+    double refused_cores;   // that are free, on slots whose START refuses it
     size_t protected_slots; // that it fits, and that PREEMPTION_REQUIREMENTS keeps from it
     AccountFigures account_figures;
     GroupFigures group_figures;

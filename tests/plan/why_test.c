@@ -259,6 +259,16 @@ TEST(a_rejection_is_told_only_of_the_jobs_that_it_reached)
     close_bench(&bench, NULL);
 }
 
+TEST(says_what_keeps_a_job_from_free_cores)
+{
+    Bench bench;
+    open_bench(&bench, &(Setup){.startd = STATIC "START = SlotID == 1", .running = "queue 2", .waiting = "queue"});
+    Why *why = why_job(bench.inquiry, pool_job_key(bench.session->pool, 2), NULL);
+    assert_int_equal(why->verdict, WHY_PREEMPTION);
+    assert_string_equal(why->details.at[0], "START keeps it from 2 free cores.");
+    close_bench(&bench, why);
+}
+
 TEST(explains_slots_and_groups)
 {
     Bench bench;
@@ -316,6 +326,7 @@ int main(void)
         cmocka_unit_test(counts_the_slots_that_each_clause_takes),
         cmocka_unit_test(says_what_a_remedy_evicts),
         cmocka_unit_test(a_rejection_is_told_only_of_the_jobs_that_it_reached),
+        cmocka_unit_test(says_what_keeps_a_job_from_free_cores),
         cmocka_unit_test(explains_slots_and_groups),
         cmocka_unit_test(gives_reasons_for_imagined_jobs_too),
     };
