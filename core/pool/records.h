@@ -39,12 +39,13 @@ SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval);
 typedef enum {
     ORIGIN_NONE,   // the slot lacks it
     ORIGIN_STORED, // config, or what its machine's ads have in common
+    ORIGIN_AMOUNT, // the slot's own amount of a resource
     ORIGIN_STATE,  // the slot's state, which gives a literal or nothing
     ORIGIN_OTHER,
 } Origin;
 
-// Where an attribute comes from, and its value if that is ORIGIN_STORED. Slots with the same key
-// get the same answer.
+// Where an attribute comes from, with its value if that is ORIGIN_STORED, or the index of the
+// resource if it is ORIGIN_AMOUNT. Slots with the same key get the same answer.
 Origin slot_attribute_origin(const SlotRecord *record, Name name, Value *value);
 uint64_t slot_storage_key(const Pool *pool, const Slot *slot);
 // What the slot's ad and config say, whatever its state.

@@ -120,10 +120,13 @@ Origin slot_attribute_origin(const SlotRecord *record, Name name, Value *value)
     Arena *scratch = &record->eval->scratch;
     size_t resource;
     ResourceForm form;
-    if ((name < KNOWN_NAME_COUNT && !is_passed_on(name) &&
-         slot_state_attribute(record, name, scratch, value)) ||
-        (hardware_role(machine->hardware, name, &resource, &form) && form == FORM_PLAIN))
+    if (name < KNOWN_NAME_COUNT && !is_passed_on(name) &&
+        slot_state_attribute(record, name, scratch, value))
         return ORIGIN_STATE;
+    if (hardware_role(machine->hardware, name, &resource, &form) && form == FORM_PLAIN) {
+        *value = value_integer((int64_t)resource);
+        return record->slot->backfill ? ORIGIN_STATE : ORIGIN_AMOUNT;
+    }
     if (name_filter_may_have(&machine->varying, name))
         return ORIGIN_OTHER;
     if (!computed_attribute(record, name, scratch, value))
@@ -136,7 +139,7 @@ Origin slot_attribute_origin(const SlotRecord *record, Name name, Value *value)
 uint64_t slot_storage_key(const Pool *pool, const Slot *slot)
 {
     const SlotPolicy *policy = policy_of_slot(pool->policy, slot);
-    uint64_t traits = (uint64_t)slot->machine << 5 | slot->kind << 3 |
+    uint64_t traits = (uint64_t)slot->machine << 6 | slot->backfill << 5 | slot->kind << 3 |
                       slot_is_unavailable(pool, slot) << 2 | slot->activation.as_read << 1 |
                       slot_borrows_ad(pool, slot);
     return hash_mix((uintptr_t)policy->advertised * 31 + (uintptr_t)policy->internal, traits);

@@ -38,32 +38,23 @@ static void note_expression(Column *column, const Offers *offers, const Expr *ex
     }
 }
 
-static Stored read_kin(const Offers *offers, Id offer, Name name)
-{
-    OfferRecord record = offer_record(offers, offer);
-    Stored stored = {.kind = STORED_MISSING};
-    Origin origin = offer_attribute_origin(&record, name, &stored.value);
-    if (origin == ORIGIN_STORED)
-        stored.kind = STORED_VALUE;
-    else if (origin != ORIGIN_NONE)
-        stored.kind = origin == ORIGIN_STATE || lists_devices(offers, offer, name) ? STORED_STATE
-                                                                                   : STORED_DIFFERS;
-    return stored;
-}
-
 static void add_kin(Column *column, const Offers *offers, Id kin, Id example)
 {
-    Stored stored = column->by_kin.at[kin] = read_kin(offers, example, column->name);
-    bool as_before =
-        stored.kind == column->last.kind &&
-        (stored.kind != STORED_VALUE || value_is_copy(stored.value, column->last.value));
-    column->uneven |= stored.kind >= STORED_STATE || (column->kins_read && !as_before);
-    column->kinds |= 1U << stored.kind;
+    OfferRecord record = offer_record(offers, example);
+    Stored stored = {.is_read = true};
+    stored.origin = offer_attribute_origin(&record, column->name, &stored.value);
+    if (stored.origin == ORIGIN_OTHER && lists_devices(offers, example, column->name))
+        stored.origin = ORIGIN_STATE;
+    bool is_stored = stored.origin == ORIGIN_STORED;
+    bool as_before = column->last.is_read && stored.origin == column->last.origin &&
+                     (!is_stored || value_is_copy(stored.value, column->last.value));
+    column->uneven |= stored.origin > ORIGIN_STORED || (column->last.is_read && !as_before);
+    column->origins |= 1U << stored.origin;
     column->kins_read++;
-    column->last = stored;
-    if (!as_before && stored.kind == STORED_VALUE && stored.value.type == VALUE_EXPR)
+    column->last = column->by_kin.at[kin] = stored;
+    if (!as_before && is_stored && stored.value.type == VALUE_EXPR)
         note_expression(column, offers, stored.value.expr);
-    if (stored.kind == STORED_STATE && is_usage(column->name))
+    if (stored.origin == ORIGIN_STATE && is_usage(column->name))
         column->flags |= EXPR_READS_USAGE;
 }
 
@@ -73,11 +64,11 @@ const Column *column_survey(const Offers *offers, Name name)
     Column *column = kins_column(kins, name);
     vec_extend_to(&column->by_kin, kins->all.count);
     for (Id kin = 0; kin < kins->all.count && column->kins_read < kins->all.count; kin++)
-        if (column->by_kin.at[kin].kind == STORED_UNREAD && kins->all.at[kin].example != NO_ID)
+        if (!column->by_kin.at[kin].is_read && kins->all.at[kin].example != NO_ID)
             add_kin(column, offers, kin, kins->all.at[kin].example);
-    for (Id offer = 0; column->kinds >> STORED_DIFFERS && offer < offers->all.count; offer++) {
+    for (Id offer = 0; column->origins >> ORIGIN_OTHER && offer < offers->all.count; offer++) {
         Value value;
-        if (column->by_kin.at[offers->kin_of[offer]].kind == STORED_DIFFERS &&
+        if (column->by_kin.at[offers->kin_of[offer]].origin == ORIGIN_OTHER &&
             find_unaltered(offers, offer, name, &value) && value.type == VALUE_EXPR)
             note_expression(column, offers, value.expr);
     }
@@ -87,15 +78,18 @@ const Column *column_survey(const Offers *offers, Name name)
 bool column_find(const Column *column, const Offers *offers, Id offer, Value *value)
 {
     const Stored *stored = &column->by_kin.at[offers->kin_of[offer]];
-    if (stored->kind >= STORED_STATE)
+    if (stored->origin > ORIGIN_AMOUNT)
         return find_unaltered(offers, offer, column->name, value);
     *value = stored->value;
-    return stored->kind == STORED_VALUE;
+    if (stored->origin == ORIGIN_AMOUNT)
+        *value = value_of_amount(
+            offers_slot(offers, offers->all.at[offer].slot)->amounts.of[value->integer]);
+    return stored->origin != ORIGIN_NONE;
 }
 
 uint64_t column_hash(const Column *column, const Offers *offers, Id offer)
 {
-    bool of_state = column->by_kin.at[offers->kin_of[offer]].kind == STORED_STATE;
+    bool of_state = column->by_kin.at[offers->kin_of[offer]].origin == ORIGIN_STATE;
     // Use changes with each match, so offers are told apart by whose use it is.
     if (of_state && is_usage(column->name)) {
         Id holder = offers->all.at[offer].holder;
@@ -120,7 +114,7 @@ static bool find(const Record *base, Name name, Arena *scratch, Value *value)
     const Stored *stored = kins_stored(&offers->engine->kins, name, offers->kin_of[record->offer]);
     if (stored) {
         *value = stored->value;
-        return stored->kind == STORED_VALUE;
+        return stored->origin == ORIGIN_STORED;
     }
     OfferRecord offer = offer_record(offers, record->offer);
     return offer.record.find(&offer.record, name, scratch, value);

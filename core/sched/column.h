@@ -20,10 +20,10 @@ ColumnRecord column_record(const Offers *offers, Id offer);
 
 static inline bool column_is_by_kin(const Column *column)
 {
-    return column->kinds < 1U << STORED_STATE;
+    return column->origins < 1U << ORIGIN_AMOUNT;
 }
 
 static inline bool column_is_everywhere(const Column *column)
 {
-    return column->kinds == 1U << STORED_VALUE;
+    return !(column->origins & ~(1U << ORIGIN_STORED | 1U << ORIGIN_AMOUNT));
 }

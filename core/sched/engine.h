@@ -13,6 +13,7 @@ typedef struct {
     void *context;
     Progress *progress; // once it is cancelled, the engine returns early
     bool still;         // no job finishes or arrives
+    bool terse;         // a rejection may name a lesser reason than the negotiator would
     bool pairwise;      // evaluates every job against every slot, with no classes, as a check
     // If set, gives the seconds that a job which is starting will run, in place of its RunTime.
     int32_t (*run_time)(void *context, Id job);

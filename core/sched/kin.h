@@ -6,14 +6,9 @@
 
 // An attribute of a kin.
 typedef struct {
-    enum {
-        STORED_UNREAD,
-        STORED_VALUE,
-        STORED_MISSING,
-        STORED_STATE,   // it differs between them, and is never an expression
-        STORED_DIFFERS, // and may be anything
-    } kind;
-    Value value;
+    bool is_read;
+    Origin origin;
+    Value value; // as slot_attribute_origin gives it
 } Stored;
 
 // One attribute, over all the kins that the engine has met while it was asked for.
@@ -21,7 +16,7 @@ typedef struct {
     Name name;
     Vec(Stored) by_kin;
     size_t kins_read;
-    unsigned kinds;       // a bit for each kind of Stored that there is
+    unsigned origins;     // a bit for each that some kin has
     bool uneven;          // some two slots may differ in it
     bool has_expressions; // if so, what they read together is in the next two
     References references;
@@ -50,6 +45,5 @@ static inline const Stored *kins_stored(const Kins *kins, Name name, Id kin)
 {
     const Column *column = name < kins->by_name.count ? kins->by_name.at[name] : NULL;
     const Stored *stored = column && kin < column->by_kin.count ? &column->by_kin.at[kin] : NULL;
-    return stored && (stored->kind == STORED_VALUE || stored->kind == STORED_MISSING) ? stored
-                                                                                      : NULL;
+    return stored && stored->is_read && stored->origin <= ORIGIN_STORED ? stored : NULL;
 }

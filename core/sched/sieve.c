@@ -231,6 +231,8 @@ void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
         pass.word = hopefuls->at[i].word;
         sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
     }
+    if (negotiation->engine->options.terse)
+        return;
     // The rest matter only for the verdict. Claimed slots, which come last, settle it soonest.
     Block verdict = sieve_verdict(sieve), nearest = BLOCK_SLOT_REQUIREMENTS;
     if (hopefuls->some_are_safe)

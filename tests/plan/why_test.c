@@ -262,7 +262,9 @@ TEST(a_rejection_is_told_only_of_the_jobs_that_it_reached)
 TEST(says_what_keeps_a_job_from_free_cores)
 {
     Bench bench;
-    open_bench(&bench, &(Setup){.startd = STATIC "START = SlotID == 1", .running = "queue 2", .waiting = "queue"});
+    open_bench(
+        &bench,
+        &(Setup){.startd = STATIC "START = SlotID == 1", .running = "queue 2", .waiting = "queue"});
     Why *why = why_job(bench.inquiry, pool_job_key(bench.session->pool, 2), NULL);
     assert_int_equal(why->verdict, WHY_PREEMPTION);
     assert_string_equal(why->details.at[0], "START keeps it from 2 free cores.");
