@@ -29,6 +29,10 @@ void ties_hear(void *context, const Event *event, Engine *engine)
         ties->turn_of = event->submitter;
         ties->turn_tied_with = event->other_submitter;
     }
+    if (event->kind == EVENT_CYCLE || event->contested)
+        ties->contested = event->slot.machine;
+    if (event->kind == EVENT_REFUSE && ties->contested && !ties->raced)
+        ties->raced = event->slot.machine;
     if (event->kind != EVENT_MATCH || event->autocluster != ties->last.autocluster)
         end_chain(ties);
     if (event->kind != EVENT_MATCH)
@@ -221,6 +225,8 @@ static void say_of_ties(Plan *plan, Ties *ties)
             ties->chosen, ties->chosen == 1 ? "is" : "are", ties->many ? "at least " : "",
             ties->candidates);
     plan->tie_assumption = ties->chosen ? plan->assumptions.count : 0;
+    if (ties->raced)
+        say(plan, "Submitters race to claim what is left of %s; another may win.", ties->raced);
     if (ties->tied && ties->tied == ties->tied_with)
         say(plan,
             "%s has idle jobs at several schedds, which HTCondor serves in an order that changes "

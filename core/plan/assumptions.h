@@ -12,8 +12,10 @@ typedef struct {
     bool many;                    // there were more candidates than are counted
     const char *tied, *tied_with; // submitters of equal priority, of whom the first took a slot
     const char *turn_of, *turn_tied_with;
-    bool overran;  // some evaluation ran out of work, which HTCondor's never do
-    JobKey costly; // the job that was being matched when the first did, if any was
+    const char *contested; // a machine that this cycle has matched to several submitters
+    const char *raced;     // the first to refuse a claim in such a cycle
+    bool overran;          // some evaluation ran out of work, which HTCondor's never do
+    JobKey costly;         // the job that was being matched when the first did, if any was
 } Ties;
 
 void ties_hear(void *context, const Event *event, Engine *engine);

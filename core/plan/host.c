@@ -60,25 +60,3 @@ bool host_is_target(const Pool *pool, Host host, const char *target)
     return host.daemon == DAEMON_SCHEDD && !strpbrk(target, "*?[") &&
            name_matches(target, pool->schedds.at[host.id].name);
 }
-
-static int64_t slot_began(const Pool *pool, Id id)
-{
-    const Value *value = ad_find(pool->slots.at[id].ad, NAME_DaemonStartTime);
-    return value ? whole_number(value_number_or(*value, 0)) : 0;
-}
-
-int64_t startd_began(const Pool *pool, Id machine)
-{
-    int64_t latest = 0;
-    machine_each_slot(id, pool, machine) {
-        int64_t began = slot_began(pool, id);
-        latest = began > latest ? began : latest;
-    }
-    return latest;
-}
-
-bool slot_is_left_over(const Pool *pool, Id slot, int64_t began)
-{
-    int64_t own = slot_began(pool, slot);
-    return own && own < began;
-}

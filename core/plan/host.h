@@ -16,8 +16,3 @@ const DaemonPolicy *host_policy(const Policy *policy, Host host);
 // The config that edits build on, retained.
 const Config *host_config(const Pool *pool, Host host);
 bool host_is_target(const Pool *pool, Host host, const char *target);
-
-// When the machine's startd last started, by its slots' ads; 0 if they do not say.
-int64_t startd_began(const Pool *pool, Id machine);
-// Whether the slot's ad is from a startd that started before then.
-bool slot_is_left_over(const Pool *pool, Id slot, int64_t began);

@@ -81,7 +81,7 @@ void lint_stubborn_backfill(Lint *lint)
 }
 
 // What the config asks for and the machine's slots are not, or NULL.
-static const Macro *unmet_type(Lint *lint, const Ids *types, bool backfill, int64_t began)
+static const Macro *unmet_type(Lint *lint, const Ids *types, bool backfill)
 {
     vec_each(type, types) {
         bool partitionable = slot_type_is_partitionable(lint->site->config, (int)*type),
@@ -90,7 +90,7 @@ static const Macro *unmet_type(Lint *lint, const Ids *types, bool backfill, int6
             const Slot *slot = &lint->pool->slots.at[id];
             met |= slot->type == *type && slot->backfill == backfill &&
                    slot->kind == (partitionable ? SLOT_PARTITIONABLE : SLOT_STATIC) &&
-                   !slot_is_left_over(lint->pool, id, began);
+                   !slot->left_over;
         }
         if (!met)
             return lint_macro(lint, arena_format(&lint->arena, "NUM_SLOTS_TYPE_%u", *type));
@@ -119,11 +119,10 @@ static void check_restarted(Lint *lint, Id id)
 {
     if (!lint_is_new(lint, lint->machine + 1))
         return;
-    int64_t began = startd_began(lint->pool, lint->machine);
     Ids backfills = list_types(lint, true), primaries = list_types(lint, false);
-    const Macro *unmet = unmet_type(lint, &backfills, true, began);
-    unmet = unmet ? unmet : unmet_type(lint, &primaries, false, began);
-    if (!unmet && !slot_is_left_over(lint->pool, id, began))
+    const Macro *unmet = unmet_type(lint, &backfills, true);
+    unmet = unmet ? unmet : unmet_type(lint, &primaries, false);
+    if (!unmet && !lint->pool->slots.at[id].left_over)
         unmet = unmet_resource(lint, &lint->pool->slots.at[id]);
     if (unmet)
         lint_report(lint, unmet,

@@ -58,10 +58,10 @@ static Id split_off(Pool *pool, Eval *eval, Id parent_id, uint16_t number, const
 // Otherwise it is the job's ad that is out of date.
 static bool is_later_news(Eval *eval, const Slot *slot, const Job *job)
 {
+    if (slot->activation.active || slot->left_over)
+        return false;
     if (slot->kind == SLOT_PARTITIONABLE)
         return job->started + LONGEST_LAG >= field_integer(eval, slot->ad, NAME_MyCurrentTime, 0);
-    if (slot->activation.active)
-        return false;
     if (slot_is_claimed(slot) && slot->activity != ACTIVITY_IDLE)
         return job->started > field_integer(eval, slot->ad, NAME_JobStart, slot->entered_activity);
     return job->started + (slot_is_claimed(slot) ? LONGEST_LAG : 0) >= slot->entered_activity;

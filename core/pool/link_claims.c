@@ -127,7 +127,7 @@ static bool check_jobs_differ(const Pool *pool, Error *error)
 static bool runs_job(const Slot *slot)
 {
     return slot_is_claimed(slot) && slot->kind != SLOT_PARTITIONABLE &&
-           slot->activity != ACTIVITY_IDLE;
+           slot->activity != ACTIVITY_IDLE && !slot->left_over;
 }
 
 // The jobs that slots name: by job_key_hash, the Id or NO_ID. Other running ones go in `unnamed`.

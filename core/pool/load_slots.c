@@ -1,7 +1,12 @@
+#include <math.h>
+
 #include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
 #include "core/pool/records.h"
+
+// By default a startd reports every 300 seconds, and the collector keeps an ad for 900.
+enum { TWO_REPORTS_MISSED = 660, AD_LIFETIME = 900 };
 
 // An ad, and where it sorts.
 typedef struct {
@@ -19,6 +24,7 @@ typedef struct {
     Pool *pool;
     Eval *eval;
     Id machine, parent;
+    int64_t started;    // the startd, most recently
     DeviceSet taken[2]; // by primary slots, and by backfill slots
 } Loader;
 
@@ -141,6 +147,8 @@ static void read_resources(Loader *loader, Slot *slot)
                 ? field_number(loader->eval, slot->ad, names[FORM_TOTAL_SLOT], advertised)
                 : advertised;
     }
+    if (slot->left_over)
+        return;
     slot->conflicts = read_conflicts(loader->eval, hardware, slot->ad);
     if (slot->kind != SLOT_DYNAMIC) {
         DeviceSet *taken = &loader->taken[slot->backfill];
@@ -189,6 +197,8 @@ static void add_slot(Loader *loader, const Entry *entry)
         .activity = read_activity(field_string(eval, ad, NAME_Activity)),
         .entered_state = field_integer(eval, ad, NAME_EnteredCurrentState, pool->now),
         .entered_activity = field_integer(eval, ad, NAME_EnteredCurrentActivity, pool->now),
+        .left_over =
+            field_integer(eval, ad, NAME_DaemonStartTime, loader->started) < loader->started,
     };
     place(loader, entry, &slot);
     read_resources(loader, &slot);
@@ -197,7 +207,11 @@ static void add_slot(Loader *loader, const Entry *entry)
         slot.state = STATE_MATCHED; // held by someone unknown, so out of reach
     Machine *machine = &pool->machines.at[loader->machine];
     machine->has_backfill |= slot.backfill;
-    if (slot.state == STATE_DRAINED || field_flag(eval, ad, NAME_Draining))
+    if (slot.left_over)
+        machine->left_over_until = whole_number(
+            fmax((double)machine->left_over_until,
+                 field_number(eval, ad, NAME_LastHeardFrom, (double)pool->now) + AD_LIFETIME));
+    else if (slot.state == STATE_DRAINED || field_flag(eval, ad, NAME_Draining))
         machine->drain = DRAIN_GRACEFUL;
     Id id = pool_add_slot(pool, &slot);
     if (slot.kind != SLOT_DYNAMIC)
@@ -208,9 +222,13 @@ static void add_machine_slots(Pool *pool, Eval *eval, const Entry *entries, size
 {
     Loader loader = {pool, eval, entries->machine, .parent = NO_ID};
     Ads tops = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!entries[i].child_number || i == 0)
-            vec_push(&tops, entries[i].ad);
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].child_number && i)
+            continue;
+        vec_push(&tops, entries[i].ad);
+        int64_t started = field_integer(eval, entries[i].ad, NAME_DaemonStartTime, 0);
+        loader.started = started > loader.started ? started : loader.started;
+    }
     pool->machines.at[loader.machine].hardware = hardware_of(eval, &tops);
     vec_free(&tops);
     for (size_t i = 0; i < count; i++)
@@ -247,6 +265,39 @@ static bool check_entry(Eval *eval, const Entry *entry, Map *names, Error *error
     return added || fail(error, "ad %zu repeats the slot %s", entry->position + 1, entry->name);
 }
 
+static void report_left_overs(Pool *pool)
+{
+    size_t count = 0;
+    const char *first = NULL;
+    vec_each(slot, &pool->slots)
+        if (slot->left_over && !count++)
+            first = pool->machines.at[slot->machine].name;
+    if (count)
+        pool_add_gap(pool,
+                     "Slot ads that are left from before a startd restarted (%zu, some of %s) are "
+                     "taken to expire after 15 minutes. Until then the negotiator matches them, "
+                     "and no job starts there.",
+                     count, first);
+}
+
+static void report_silent_machines(Pool *pool, Eval *eval)
+{
+    size_t count = 0;
+    const char *first = NULL;
+    for (Id machine = 0; machine < pool->machines.count; machine++) {
+        const Ad *ad = pool->machines.at[machine].first_ad;
+        if (field_integer(eval, ad, NAME_LastHeardFrom, pool->now) <
+                pool->now - TWO_REPORTS_MISSED &&
+            !field_flag(eval, ad, NAME_Offline) && !count++)
+            first = pool->machines.at[machine].name;
+    }
+    if (count)
+        pool_add_gap(pool,
+                     "Machines that have not reported for over 10 minutes (%zu, such as %s) are "
+                     "taken to be up.",
+                     count, first);
+}
+
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error)
 {
     Eval eval = pool_eval(pool);
@@ -268,6 +319,8 @@ bool pool_load_slots(Pool *pool, const Ads *ads, Error *error)
             end++;
         add_machine_slots(pool, &eval, &entries.at[first], end - first);
     }
+    report_left_overs(pool);
+    report_silent_machines(pool, &eval);
     map_free(&startds);
     map_free(&names);
     vec_free(&entries);

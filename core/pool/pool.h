@@ -20,6 +20,7 @@ typedef struct {
     Id first_slot; // then Slot.next, in the order slot1, slot1_1, slot1_2, slot2
     Drain drain;
     bool has_backfill;
+    int64_t left_over_until; // when the collector drops the ads of such slots
     const Ad *first_ad;
     NameFilter varying; // the attributes in which some slot's ad differs from that one
 } Machine;
@@ -106,6 +107,7 @@ typedef struct {
     SlotState state;
     Activity activity;
     bool backfill;
+    bool left_over; // only its ad is there, from before its startd restarted
     int64_t entered_state, entered_activity;
     Amounts amounts; // of a partitionable slot, what its children have left it
     DeviceSet devices;

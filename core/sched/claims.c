@@ -73,7 +73,7 @@ static void make_way(Engine *engine, const ClaimRequest *request)
         value_number_or(evaluate_for(engine, request->slot, request->claim.job, NAME_Rank), 0);
     vec_each(victim, &request->victims) {
         Slot *slot = engine_slot(engine, *victim);
-        if (slot->kind != SLOT_DYNAMIC)
+        if (slot->kind != SLOT_DYNAMIC || slot->left_over)
             continue;
         if (slot->activation.active)
             startd_evict(engine, *victim, rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY,
@@ -123,6 +123,11 @@ void startd_request_claim(Engine *engine, const ClaimRequest *request)
     const Slot *slot = engine_slot(engine, id);
     if (slot->kind != SLOT_GONE && field_flag(&engine->eval, slot->ad, NAME_Offline)) {
         schedd_claim_failed(engine, id, request->claim.job, "the machine is asleep");
+        return;
+    }
+    if (slot->left_over) {
+        schedd_claim_failed(engine, id, request->claim.job,
+                            "the slot is gone since its startd restarted");
         return;
     }
     if (slot->kind == SLOT_PARTITIONABLE) {

@@ -62,6 +62,7 @@ typedef struct {
     double quota, allocated; // of the group whose turn it is
     double priority, share;  // of the submitter whose turn it is; the share is a fraction
     size_t count;
+    bool contested;       // of a match: another submitter has had part of the slot in this cycle
     size_t equals;        // of a preempting match: other slots that would have done just as well
     uint64_t autocluster; // of the jobs that a match or a rejection is about
 } Event;

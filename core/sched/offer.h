@@ -11,6 +11,7 @@ typedef struct {
     Id slot;
     Id holder;        // the account that a match would displace, or NO_ID
     Id charged;       // the account that it counts in, or NO_ID
+    Id last_taker;    // under a consumption policy: the account last matched to it, or NO_ID
     int claims_left;  // under a consumption policy
     Amounts *altered; // its resources, once this cycle has changed them
     Ids victims;      // the dynamic slots that have been merged into it

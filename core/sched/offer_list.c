@@ -91,7 +91,7 @@ static void list_slot(Lister *lister, Id id)
 static void add_offer(Offers *offers, const Draft *draft)
 {
     Id id = offers->of_slot[draft->slot] = (Id)offers->all.count++;
-    offers->all.at[id] = (Offer){draft->slot, draft->holder, .charged = draft->charged};
+    offers->all.at[id] = (Offer){draft->slot, draft->holder, draft->charged, .last_taker = NO_ID};
     offers->weight_of[id] = offers->ledger->slots[draft->slot].weight;
     offers->kin_of[id] = draft->kin;
     bitset_add(offers->every, id);

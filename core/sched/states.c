@@ -273,6 +273,11 @@ static void expire_waiting_claim(Engine *engine, Id id)
 static void visit_slot(Engine *engine, Id id)
 {
     const Slot *slot = engine_slot(engine, id);
+    if (slot->left_over) {
+        if (engine->pool->now >= engine->pool->machines.at[slot->machine].left_over_until)
+            pool_remove_slot(engine->pool, id);
+        return;
+    }
     expire_waiting_claim(engine, id);
     if (!slot_is_claimed(slot)) {
         watch_unclaimed(engine, id);
@@ -320,7 +325,9 @@ int64_t startd_next_visit(const Engine *engine, Id machine)
     if (startd_is_polling(engine, machine))
         next = next_multiple(now, interval ? interval : 1);
     machine_each_slot(id, engine->pool, machine) {
-        int64_t finish = finish_time(engine, engine_slot(engine, id));
+        const Slot *slot = engine_slot(engine, id);
+        int64_t finish = slot->left_over ? engine->pool->machines.at[machine].left_over_until
+                                         : finish_time(engine, slot);
         next = finish < next ? finish : next;
     }
     return next > now ? next : now;

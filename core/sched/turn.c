@@ -138,6 +138,7 @@ static void announce(Negotiation *negotiation, const Request *request, const Can
     Event event = decision(negotiation, EVENT_MATCH, request, offer->slot);
     event.weight = cost;
     event.detail = claim->grounds;
+    event.contested = offer->last_taker != NO_ID && offer->last_taker != claim->account;
     if (chosen->entry != ENTRY_FREE) {
         const Slot *displaced = offers_slot(
             &negotiation->offers, offer->victims.count ? offer->victims.at[0] : offer->slot);
@@ -166,6 +167,7 @@ static void consume(Negotiation *negotiation, const Request *request, Id id)
         consumption_of(&negotiation->engine->eval, hardware, &slot.record, request->record);
     for (size_t i = 0; i < hardware->resource_count; i++)
         offer->altered->of[i] -= use.of[i];
+    offer->last_taker = negotiation->turn->submitter->account;
     offer->victims.count = 0; // they make way only once
     if (--offer->claims_left > 0)
         shortlist_return(negotiation, id);

@@ -1,7 +1,6 @@
 // The one path from ads and config to a Pool, for snapshots and live pools alike.
 #include <time.h>
 
-#include "core/plan/host.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
 #include "core/sched/engine.h"
@@ -152,26 +151,6 @@ static void check_job_count(Loader *loader)
                      (long long)advertised, (long long)read);
 }
 
-// A startd that restarts with other slots leaves the old ones' ads in the collector.
-static void check_dead_slots(Loader *loader)
-{
-    const Pool *pool = loader->pool;
-    size_t dead = 0;
-    const char *first = NULL;
-    for (Id machine = 0; machine < pool->machines.count; machine++) {
-        int64_t started = startd_began(pool, machine);
-        machine_each_slot(id, pool, machine)
-            if (slot_is_left_over(pool, id, started) && !dead++)
-                first = pool->machines.at[machine].name;
-    }
-    if (dead)
-        pool_add_gap(
-            loader->pool,
-            "Slot ads that are left from before a startd restarted (%zu, some of %s) are taken as "
-            "real. The negotiator matches them too, until they expire, but no job starts there.",
-            dead, first);
-}
-
 static void check_withheld(Loader *loader)
 {
     if (!loader->survey->withheld.count)
@@ -192,7 +171,6 @@ static void load_history(Loader *loader)
         pool->priorities_updated =
             field_integer(&loader->eval, *ad, NAME_LastNegotiationCycleTime0, pool->now);
     check_job_count(loader);
-    check_dead_slots(loader);
     vec_each(gap, &loader->survey->gaps)
         pool_add_gap(pool, "%s", *gap);
     check_withheld(loader);

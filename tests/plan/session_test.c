@@ -184,6 +184,16 @@ TEST(a_preemption_that_waits_for_retirement_is_pending)
     assert_in_range(last->time, first.due, first.due + 6);
 }
 
+// In the recording of the first, the real startd took the claims in another order.
+TEST(a_plan_owns_up_to_a_race_for_leftovers)
+{
+    open_case("gen-4008");
+    assert_true(assumes("race to claim what is left of node3"));
+    session_close(bench.session);
+    open_case("profiles-consumption-policy");
+    assert_false(assumes("race to claim"));
+}
+
 TEST(new_slots_need_a_restart_that_evicts)
 {
     open_case("condo-dynamic-too-big");
@@ -295,6 +305,7 @@ int main(void)
         BENCH_TEST(a_bad_edit_leaves_the_staged_ones),
         BENCH_TEST(a_later_edit_replaces_an_earlier_unless_it_builds_on_it),
         BENCH_TEST(a_preemption_that_waits_for_retirement_is_pending),
+        BENCH_TEST(a_plan_owns_up_to_a_race_for_leftovers),
         BENCH_TEST(new_slots_need_a_restart_that_evicts),
         BENCH_TEST(imagined_jobs_meet_the_staged_map_and_go_on_undo),
         BENCH_TEST(a_plan_says_what_it_cannot_know),

@@ -1,4 +1,4 @@
-// Job ads and slot ads are not of one moment, and the later of the two is to be believed.
+// Ads are not all of one moment, and the later are to be believed.
 #include "core/pool/records.h"
 #include "core/source/session.h"
 #include "tests/support/folder.h"
@@ -65,10 +65,61 @@ TEST(a_job_takes_a_slot_whose_ad_does_not_show_it_yet)
     }
 }
 
+// The startd had three static slots, and now has one. Its old ads say that it is draining.
+TEST(no_job_starts_on_a_slot_from_before_a_restart)
+{
+    Folder folder = folder_create();
+    folder_write(
+        &folder, "slots.ads",
+        SLOT("slot1", FREE "\nDaemonStartTime = 900") SLOT(
+            "slot2", FREE "\nSlotID = 2\nDaemonStartTime = 5\nLastHeardFrom = 880\nDraining = true")
+            SLOT("slot3", BUSY("2.0") "\nSlotID = 3\nDaemonStartTime = 5\nLastHeardFrom = 880"));
+    folder_write(&folder, "jobs.ads", JOB(2, "") JOB(3, "") JOB(4, ""));
+    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
+    assert_non_null(session);
+    Pool *pool = session->pool;
+    assert_int_equal(pool->jobs.at[0].status, JOB_IDLE);
+    Events events = {0};
+    Engine *engine = engine_create(pool, &(EngineOptions){events_hear, &events, .still = true});
+    engine_advance(engine, 779);
+    size_t starts = 0, refusals = 0;
+    vec_each(event, &events) {
+        starts += event->kind == EVENT_START;
+        refusals += event->kind == EVENT_REFUSE;
+    }
+    assert_int_equal(starts, 1);
+    assert_true(refusals > 1 && pool_cores(pool) == 3);
+    engine_advance(engine, 1);
+    assert_true(pool_cores(pool) == 1);
+    vec_free(&events);
+    engine_free(engine);
+    session_close(session);
+    folder_remove(&folder);
+}
+
+TEST(a_plan_names_a_machine_that_has_gone_silent)
+{
+    for (int heard = 300; heard <= 400; heard += 100) {
+        Folder folder = folder_create();
+        folder_write(&folder, "slots.ads", SLOT("slot1", FREE "\nLastHeardFrom = %d"), heard);
+        Session *session =
+            session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
+        assert_non_null(session);
+        bool told = false;
+        vec_each(sentence, &session_plan(session, 1, NULL, NULL)->assumptions)
+            told |= strstr(*sentence, "not reported for over 10 minutes (1, such as node)") != NULL;
+        assert_int_equal(told, heard == 300);
+        session_close(session);
+        folder_remove(&folder);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_takes_a_slot_whose_ad_does_not_show_it_yet),
+        cmocka_unit_test(no_job_starts_on_a_slot_from_before_a_restart),
+        cmocka_unit_test(a_plan_names_a_machine_that_has_gone_silent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
