@@ -3,6 +3,8 @@
 #include "core/config/condition.h"
 #include "core/config/knob.h"
 #include "core/plan/host.h"
+#include "core/plan/recipe_parts.h"
+#include "core/pool/records.h"
 
 #define say(plan, ...) strings_format_once(&(plan)->assumptions, &(plan)->strings, __VA_ARGS__)
 
@@ -200,6 +202,43 @@ static void say_of_miscounts(Plan *plan)
         group->in_use, effect);
 }
 
+static bool allows_priority_preemption(const NegotiatorPolicy *negotiator)
+{
+    const Expr *rule = negotiator->preemption_requirements;
+    return !rule || expr_as_value(rule).type == VALUE_EXPR || value_is_true(expr_as_value(rule));
+}
+
+static bool retirement_shields_a_job(const Pool *pool)
+{
+    const NegotiatorPolicy *negotiator = pool->policy->negotiator;
+    if (!negotiator->consider_preemption || negotiator->early_preemption)
+        return false;
+    bool by_priority = allows_priority_preemption(negotiator), shields = false;
+    Eval eval = pool_eval(pool);
+    for (Id machine = 0; !shields && machine < pool->machines.count; machine++) {
+        if (!by_priority && !survey_has_rank(pool, machine))
+            continue;
+        machine_each_slot(id, pool, machine) {
+            SlotRecord slot = slot_record(pool, id, &eval);
+            shields |= slot_is_claimed(slot.slot) && slot_retirement_left(&slot) > 0;
+        }
+        arena_clear(&eval.scratch);
+    }
+    eval_free(&eval);
+    return shields;
+}
+
+// No cycle of the plan shows an eviction that the negotiator puts off.
+static void say_of_retirement(Plan *plan, const Pool *pool)
+{
+    bool waiting = false;
+    vec_each(job, &pool->jobs)
+        waiting = waiting || (job->status == JOB_IDLE && job_is_matchable(job));
+    if (plan->changes.list.count && waiting && retirement_shields_a_job(pool))
+        say(plan, "The negotiator passes over jobs that have retirement time left. Waiting jobs "
+                  "may evict them once it ends; forecast shows that.");
+}
+
 static void say_of_versions(Plan *plan, const Pool *pool)
 {
     Name name = name_of("CondorVersion");
@@ -244,6 +283,7 @@ void assumptions_list(Plan *plan, Ties *ties)
     say_of_ties(plan, ties);
     say_of_overruns(plan, ties);
     say_of_miscounts(plan);
+    say_of_retirement(plan, plan->edited.pool);
     say_of_configs(plan, plan->edited.pool);
     say_of_unread_configs(plan, plan->edited.pool);
     say_of_pool(plan, plan->edited.pool);
