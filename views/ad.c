@@ -90,10 +90,14 @@ static void add_attributes(Page *page, Subject subject)
 
 static bool build(Page *page, Desk *desk, Error *error)
 {
-    (void)desk;
-    const Pool *pool = page->model->pool;
     const char *name = query_argument(&page->query, 0);
     Pair *pair = arena_new(&page->arena, Pair, 1);
+    // An imagined job is only in the edited pool.
+    if (!model_find_subject(page->model, name, &pair->my, NULL)) {
+        model_release(page->model);
+        page->model = model_retain(desk_model(desk, true));
+    }
+    const Pool *pool = page->model->pool;
     if (!model_find_subject(page->model, name, &pair->my, error))
         return false;
     if (pair->my.kind == SUBJECT_GROUP)

@@ -181,6 +181,8 @@ static void count_users(Page *page, const Runs *runs, LimitRow *row)
     Eval eval = pool_eval(pool);
     Tally holders = {0}, waiters = {0};
     vec_each(run, runs) {
+        if (row->request && run->job->status != JOB_IDLE)
+            continue; // the slots tell who holds a resource
         Value asked =
             eval_in_ad(&eval, run->job->ad, row->request ? row->request : NAME_ConcurrencyLimits);
         if (row->request ? value_is_true(asked) || is_charged(pool, &eval, row, run->job)
@@ -207,7 +209,8 @@ static void add_pool_limits(Page *page, const Runs *runs, const NegotiatorPolicy
     }
 }
 
-static LimitRow machine_row(Page *page, Id machine, size_t resource, const LimitRow *whole)
+static LimitRow machine_row(Page *page, Id machine, size_t resource, const LimitRow *whole,
+                            Tally *all_holders)
 {
     const Pool *pool = page->model->pool;
     MachineUse use = machine_use(pool, machine);
@@ -218,8 +221,10 @@ static LimitRow machine_row(Page *page, Id machine, size_t resource, const Limit
     Tally holders = {0};
     machine_each_slot(id, pool, machine) {
         const Slot *slot = &pool->slots.at[id];
-        if (slot_is_claimed(slot) && slot->amounts.of[resource] > 0)
+        if (slot_is_claimed(slot) && slot->amounts.of[resource] > 0) {
             tally_add(&holders, slot->claim.account, 1);
+            tally_add(all_holders, slot->claim.account, 1);
+        }
     }
     row.holders = tally_finish(&holders, page, &row.running);
     return row;
@@ -234,10 +239,11 @@ static void add_resource(Page *page, const Runs *runs, const Ids *machines,
     LimitRow *whole = arena_new(&page->arena, LimitRow, 1);
     *whole = (LimitRow){name_text(name), "machines", .request = resource->names[FORM_REQUEST]};
     uint32_t parent = 0;
+    Tally holders = {0};
     vec_each(machine, machines) {
         size_t index = hardware_resource(pool->machines.at[*machine].hardware, name);
-        LimitRow row =
-            index == NO_RESOURCE ? (LimitRow){0} : machine_row(page, *machine, index, whole);
+        LimitRow row = index == NO_RESOURCE ? (LimitRow){0}
+                                            : machine_row(page, *machine, index, whole, &holders);
         if (row.size <= 0)
             continue;
         Id slot = pool->machines.at[*machine].first_slot;
@@ -254,6 +260,7 @@ static void add_resource(Page *page, const Runs *runs, const Ids *machines,
     }
     if (parent)
         count_users(page, runs, whole);
+    whole->holders = tally_finish(&holders, page, &whole->running);
 }
 
 static bool build(Page *page, Desk *desk, Error *error)

@@ -7,6 +7,7 @@ typedef struct {
     Allowances limits;
     const char *attribute, *variable;
     size_t with_static, with_several, with_backfill; // machines
+    bool adds_resource;
 } Profiles;
 
 static const char *is_profile(Recipe *recipe, const char *prefix, const Profiles *profiles,
@@ -17,7 +18,7 @@ static const char *is_profile(Recipe *recipe, const char *prefix, const Profiles
 }
 
 // Appends to `room` the tests that a slot has room for the job.
-static void write_resources(Draft *draft, const Profiles *profiles, Text *room)
+static void write_resources(Draft *draft, Profiles *profiles, Text *room)
 {
     Recipe *recipe = draft->recipe;
     draft_comment(draft, "Each profile is a resource of the machine. A consumption policy charges "
@@ -26,6 +27,8 @@ static void write_resources(Draft *draft, const Profiles *profiles, Text *room)
     for (size_t i = 0; i < profiles->limits.count; i++) {
         const Allowance *limit = &profiles->limits.at[i];
         const char *resource = arena_format(&recipe->arena, "%sJobs", limit->name);
+        profiles->adds_resource |=
+            !draft_value(draft, arena_format(&recipe->arena, "MACHINE_RESOURCE_%s", resource));
         draft_line(draft, "MACHINE_RESOURCE_%s = %ld", resource, limit->amount);
         draft_line(draft, "CONSUMPTION_%s = ifThenElse(%s, 1, 0)", resource,
                    is_profile(recipe, "TARGET.", profiles, limit));
@@ -113,6 +116,10 @@ static void add_notes(Recipe *recipe, const Profiles *profiles)
     else if (!stating)
         recipe_note(recipe, "No queued job has the attribute %s; see --attribute and --env.",
                     attribute);
+    if (profiles->adds_resource)
+        recipe_note(recipe,
+                    "Restart the startds straight after applying: until then, a partitionable "
+                    "machine lacks the new resources and starts no job at all.");
     if (profiles->with_static)
         recipe_note(recipe, "On static slots, jobs that run now are left to finish, and a machine "
                             "can take several cycles to fill. Run the recipe again if it gains "

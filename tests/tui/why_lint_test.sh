@@ -48,6 +48,18 @@ printf 'executable = x\nrequirements = HasNothing\nqueue\n' >"$scratch/job.sub"
 "$EYRIE" --demo short-long -c "submit $scratch/job.sub" -c 'recipe short-long 75%' -c 'why 2.0' >"$scratch/why"
 check "a remedy's command is on one line" grep -Eq "^    condor_qedit 2.0 .{100,}'\$" "$scratch/why"
 
+check "ad shows an imagined job" gives 0 'AcctGroup +"?group_long' \
+    --demo short-long -c "submit $scratch/job.sub" -c 'ad 2.0 --search AcctGroup'
+check "recipe profiles warns of the time before the restart" gives 0 'starts no job at all' \
+    --demo profiles recipe profiles Simulation=1
+owner='set --on gpu2 RANK = (AcctGroup =?= "data") * 2000'
+small='submit builtin:examples/condo/try/small.sub --as dev'
+check "a plan says that retirement only puts evictions off" gives 0 'Evicts no job.*retirement time left' \
+    --demo condo -c "$owner" -c "$small" -c 'set MAXJOBRETIREMENTTIME = 86400' -c plan
+"$EYRIE" --demo condo -c "$owner" -c "$small" -c plan >"$scratch/plan"
+check "and is silent with no retirement" awk '/^Evicts 2/ {seen = 1} /retirement/ {said = 1} END {exit said || !seen}' \
+    "$scratch/plan"
+
 pool='--scenario tests/screens/pool'
 # shellcheck disable=SC2086
 {
