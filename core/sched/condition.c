@@ -2,6 +2,11 @@
 
 #include "core/base/hash.h"
 
+static Condition *create(Matcher *matcher, size_t room)
+{
+    return arena_alloc(&matcher->kept, 1, sizeof(Condition) + room * sizeof(Test));
+}
+
 Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side)
 {
     MapEntry *entry =
@@ -9,8 +14,7 @@ Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side)
     if (entry->pointer)
         return entry->pointer;
     const Reads *reads = reads_of(&matcher->offers->engine->reads, expr);
-    Condition *condition = entry->pointer =
-        arena_alloc(&matcher->kept, 1, sizeof *condition + reads->clause_count * sizeof(Test));
+    Condition *condition = entry->pointer = create(matcher, reads->clause_count);
     condition->count = reads->clause_count;
     for (size_t i = 0; i < condition->count; i++)
         condition->tests[i] =
@@ -25,7 +29,7 @@ Condition *matcher_requirements(Matcher *matcher)
                                     &matcher->offers->engine->eval.scratch, &value);
     if (found && value.type == VALUE_EXPR)
         return matcher_condition(matcher, value.expr, SIDE_JOB);
-    Condition *plain = arena_alloc(&matcher->kept, 1, sizeof *plain + sizeof(Test));
+    Condition *plain = create(matcher, 1);
     plain->count = !found || !value_is_true(value);
     return plain;
 }
@@ -55,13 +59,22 @@ void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set)
 
 uint64_t condition_identity(Matcher *matcher, Condition *condition, Id offer)
 {
-    uint64_t whole = IDENTITY_TRUE;
+    uint64_t whole = IDENTITY_ANY;
     for (size_t i = 0; i < condition->count; i++) {
         uint64_t identity = test_identity(matcher, &condition->tests[i], offer);
-        if (identity == IDENTITY_NONE || identity == IDENTITY_FALSE)
+        if (identity == IDENTITY_FALSE)
             return identity;
-        if (identity != IDENTITY_TRUE)
+        if (identity != IDENTITY_ANY)
             whole = hash_mix(whole, identity);
     }
     return whole;
+}
+
+Condition *condition_outline(Matcher *matcher, Condition *condition, Id offer)
+{
+    Condition *outline = create(matcher, condition->count);
+    for (size_t i = 0; i < condition->count; i++)
+        if (test_identity(matcher, &condition->tests[i], offer) != IDENTITY_ANY)
+            outline->tests[outline->count++] = condition->tests[i];
+    return outline;
 }

@@ -2,28 +2,30 @@
 
 #include "core/base/hash.h"
 
-// How a request may take a slot from another job. With neither, it may take any, for all that can
-// be told beforehand.
+// How a request may take a slot from another job. With neither, it may take any.
 typedef struct {
     Condition *by_rank, *by_priority; // the second is NULL if that is closed to it
-    uint64_t identity;
 } Ways;
 
 static Ways find_ways(Negotiation *negotiation, const Turn *turn)
 {
     Matcher *matcher = &negotiation->matcher;
     const Expr *requirements = negotiation->policy->preemption_requirements;
-    Id held = (Id)matcher->offers->open_count;
-    if (held == matcher->offers->all.count || (!turn->rank_only && !requirements))
+    if (matcher->offers->open_count == matcher->offers->all.count ||
+        (!turn->rank_only && !requirements))
         return (Ways){0};
-    Ways ways = {matcher_condition(matcher, negotiation->rank_above, SIDE_SLOT),
-                 .by_priority =
-                     turn->rank_only ? NULL : matcher_condition(matcher, requirements, SIDE_SLOT)};
-    uint64_t rank = condition_identity(matcher, ways.by_rank, held);
-    uint64_t priority =
-        ways.by_priority ? condition_identity(matcher, ways.by_priority, held) : IDENTITY_FALSE;
-    ways.identity = hash_mix(rank, priority);
-    return rank == IDENTITY_NONE || priority == IDENTITY_NONE ? (Ways){0} : ways;
+    return (Ways){matcher_condition(matcher, negotiation->rank_above, SIDE_SLOT),
+                  turn->rank_only ? NULL : matcher_condition(matcher, requirements, SIDE_SLOT)};
+}
+
+static uint64_t identity_of(Matcher *matcher, Condition *way)
+{
+    return way ? condition_identity(matcher, way, (Id)matcher->offers->open_count) : IDENTITY_FALSE;
+}
+
+static Condition *outline_of(Matcher *matcher, Condition *way)
+{
+    return way ? condition_outline(matcher, way, (Id)matcher->offers->open_count) : NULL;
 }
 
 static uint64_t keep_open(Negotiation *negotiation, size_t word, uint64_t open)
@@ -68,12 +70,15 @@ static Hopefuls *gather(Negotiation *negotiation, const Ways *ways)
 const Hopefuls *hopefuls_find(Negotiation *negotiation, const Turn *turn)
 {
     Ways ways = find_ways(negotiation, turn);
-    Map *memo = &negotiation->matcher.memo;
-    uint64_t key = hash_mix(MEMO_HOPEFULS, ways.identity);
-    Hopefuls *hopefuls = map_get(memo, key);
+    Matcher *matcher = &negotiation->matcher;
+    uint64_t key =
+        hash_mix(MEMO_HOPEFULS, ways.by_rank ? identity_of(matcher, ways.by_rank) : IDENTITY_ANY);
+    key = hash_mix(key, identity_of(matcher, ways.by_priority));
+    Hopefuls *hopefuls = map_get(&matcher->memo, key);
     if (!hopefuls) {
-        hopefuls = gather(negotiation, &ways);
-        map_insert(memo, key, NULL)->pointer = hopefuls;
+        hopefuls = gather(negotiation, &(Ways){outline_of(matcher, ways.by_rank),
+                                               outline_of(matcher, ways.by_priority)});
+        map_insert(&matcher->memo, key, NULL)->pointer = hopefuls;
     }
     return hopefuls;
 }

@@ -39,12 +39,16 @@ void partitions_free(Partitions *partitions)
     map_free(&partitions->by_columns);
 }
 
+bool partition_is_fine(const Partition *partition)
+{
+    return !partition->kin_of && partition->examples.count > 64 + partition->offers->all.count / 16;
+}
+
 // Where nearly every offer has had a class of its own, the rest are not worth comparing.
 static bool is_in_vain(const Partition *partition)
 {
-    size_t count = partition->examples.count;
-    return !partition->kin_of && count > 64 + partition->offers->all.count / 16 &&
-           count * 4 > partition->classified * 3;
+    return partition_is_fine(partition) &&
+           partition->examples.count * 4 > partition->classified * 3;
 }
 
 uint32_t partition_classify(Partition *partition, Id offer)

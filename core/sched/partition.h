@@ -24,6 +24,8 @@ typedef struct {
 Partition *partitions_find(Partitions *partitions, const Offers *offers, const Columns *columns);
 void partitions_free(Partitions *partitions);
 
+// Whether its classes so far have few offers each.
+bool partition_is_fine(const Partition *partition);
 uint32_t partition_classify(Partition *partition, Id offer);
 // The word's offers in groups, each of one class. Several may be of the same.
 const Peers *partition_peers(Partition *partition, size_t word);

@@ -4,7 +4,12 @@
 #include "core/sched/figures.h"
 
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
-enum { PAGE_WORDS = 32, CLASSES_KEPT_FOR_EACH_WORD = 512, MOST_CLASSES_RECHECKED = 64 };
+enum {
+    PAGE_WORDS = 32,
+    CLASSES_KEPT_FOR_EACH_WORD = 512,
+    REQUESTS_THAT_PAY = 5,
+    MOST_CLASSES_RECHECKED = 64
+};
 
 typedef struct {
     uint64_t known, truth;
@@ -19,8 +24,9 @@ struct Truths {
     double number;
     uint8_t *by_class;
     size_t class_count;
-    size_t charges; // the ledger's, when it was last known to hold
-    Learnt **pages; // made as they are needed, since most requests look at few words
+    size_t charges;  // the ledger's, when it was last known to hold
+    size_t requests; // that have asked for it
+    Learnt **pages;  // made as they are needed, since most requests look at few words
 };
 
 static bool is_current(const Matcher *matcher, const Test *test)
@@ -136,6 +142,7 @@ static const Truths *find_truths(Matcher *matcher, Test *test, Id offer)
         map_insert(&matcher->memo, key, NULL)->pointer = test->truths;
     }
     test->truths->charges = matcher->offers->ledger->charges;
+    test->truths->requests++;
     return test->truths;
 }
 
@@ -227,12 +234,19 @@ bool test_is_constant(Matcher *matcher, const Test *test)
     return !test->expr || finder_search(&matcher->finder, test->expr, test->side).constant;
 }
 
+// One that takes an evaluation for nearly every offer has to have been wanted a few times first.
+static bool is_worth_asking_of_all(const Matcher *matcher, const Test *test)
+{
+    const Truths *truths = test->truths;
+    return test->valid_for == matcher->era || truths->figures ||
+           !partition_is_fine(truths->partition) || truths->requests >= REQUESTS_THAT_PAY;
+}
+
 uint64_t test_identity(Matcher *matcher, Test *test, Id offer)
 {
     const Truths *truths = find_truths(matcher, test, offer);
-    if (!truths)
-        return IDENTITY_NONE;
-    if (!truths->partition)
-        return truths->for_all ? IDENTITY_TRUE : IDENTITY_FALSE;
-    return (uintptr_t)truths->pages;
+    if (truths && !truths->partition)
+        return truths->for_all ? IDENTITY_ANY : IDENTITY_FALSE;
+    return truths && is_worth_asking_of_all(matcher, test) ? (uintptr_t)truths->pages
+                                                           : IDENTITY_ANY;
 }

@@ -21,8 +21,8 @@ uint64_t test_keep(Matcher *matcher, Test *test, size_t word, size_t place, uint
 // Whether it gives every request of the cycle the same answers.
 bool test_is_constant(Matcher *matcher, const Test *test);
 
-enum { IDENTITY_NONE, IDENTITY_FALSE, IDENTITY_TRUE };
+enum { IDENTITY_FALSE, IDENTITY_ANY };
 
-// Until the memo is emptied, tests with the same identity are true of the same unaltered offers,
-// unless it is IDENTITY_NONE. `offer` is any one of those.
+// Until the memo is emptied, tests with the same identity are true of the same unaltered offers;
+// `offer` is any one of those. IDENTITY_ANY says that it is not worth applying to them all.
 uint64_t test_identity(Matcher *matcher, Test *test, Id offer);
