@@ -1,6 +1,7 @@
 // Takes the slots away from one request, an obstacle at a time, until none is left.
 #include "core/base/bitset.h"
 #include "core/plan/why_rehearsal.h"
+#include "core/sched/merger.h"
 
 typedef struct {
     Rehearsal *rehearsal;

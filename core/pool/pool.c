@@ -99,7 +99,7 @@ Id pool_schedd(Pool *pool, const char *name)
 const GroupMemory *pool_group_memory(const Pool *pool, const char *name)
 {
     vec_each(memory, &pool->groups)
-        if (strcmp(memory->name, name) == 0)
+        if (memory->name == name)
             return memory;
     return NULL;
 }

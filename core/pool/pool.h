@@ -236,7 +236,7 @@ void pool_add_gap(Pool *pool, const char *format, ...) PRINTF_LIKE(2, 3);
 Id pool_account(Pool *pool, const char *name);
 Id pool_schedd(Pool *pool, const char *name);
 Miscount *pool_miscount(Pool *pool, const char *group);
-// NO_ID or NULL if there is none.
+// NO_ID or NULL if there is none. Groups' names must be interned.
 const Miscount *pool_find_miscount(const Pool *pool, const char *group);
 Id pool_find_account(const Pool *pool, const char *name);
 const GroupMemory *pool_group_memory(const Pool *pool, const char *name);

@@ -38,6 +38,21 @@ static uint64_t keep_open(Negotiation *negotiation, size_t word, uint64_t open)
                                                  open & ~changeable);
 }
 
+static const uint64_t *find_yielding(Matcher *matcher, Condition *by_priority)
+{
+    const Offers *offers = matcher->offers;
+    uint64_t *parents = arena_new(&matcher->kept, uint64_t, bitset_words(offers->open_count));
+    for (size_t word = 0; by_priority && word < offers->words; word++) {
+        uint64_t children = offers->every[word] & ~offers->partitionable[word];
+        word_each(bit, condition_keep(matcher, by_priority, word, children)) {
+            Id parent = offers_slot(offers, offers->all.at[word * 64 + bit].slot)->parent;
+            if (parent != NO_ID && offers->of_slot[parent] != NO_ID)
+                bitset_add(parents, offers->of_slot[parent]);
+        }
+    }
+    return parents;
+}
+
 static Hopefuls *gather(Negotiation *negotiation, const Ways *ways)
 {
     Matcher *matcher = &negotiation->matcher;
@@ -61,6 +76,8 @@ static Hopefuls *gather(Negotiation *negotiation, const Ways *ways)
     Hopefuls *hopefuls =
         arena_alloc(&matcher->kept, 1, sizeof *hopefuls + found.count * sizeof(Hopeful));
     hopefuls->some_are_safe = some_are_safe;
+    if (negotiation->policy->pslot_preemption && ways->by_rank)
+        hopefuls->yielding = find_yielding(matcher, ways->by_priority);
     vec_each(hopeful, &found)
         hopefuls->at[hopefuls->count++] = *hopeful;
     vec_free(&found);

@@ -11,6 +11,9 @@ typedef struct {
 
 typedef struct {
     bool some_are_safe; // it leaves out slots that are in use, and not only free ones
+    // Under ALLOW_PSLOT_PREEMPTION, the open offers with a child that may be preempted by priority.
+    // NULL stands for all.
+    const uint64_t *yielding;
     size_t count;
     Hopeful at[]; // in rising order of words
 } Hopefuls;

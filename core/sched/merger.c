@@ -1,6 +1,8 @@
-// ALLOW_PSLOT_PREEMPTION: several dynamic slots make way for one larger job.
-#include "core/base/bitset.h"
-#include "core/sched/negotiation.h"
+#include "core/sched/merger.h"
+
+#include <math.h>
+
+#include "core/sched/numbers.h"
 
 typedef struct {
     Id slot;
@@ -8,7 +10,12 @@ typedef struct {
     uint16_t number;
 } Child;
 
-typedef Vec(Child) Children;
+// The dynamic slots of one partitionable slot that could make way, the lowest ranked first.
+struct Brood {
+    double least_rank;
+    const Child *children;
+    size_t count;
+};
 
 static int compare_children(const void *left, const void *right)
 {
@@ -16,30 +23,45 @@ static int compare_children(const void *left, const void *right)
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->number, b->number);
 }
 
-// The lowest ranked first.
-static Children list_children(Negotiation *negotiation, Id parent)
+static Brood list_children(Negotiation *negotiation, Id parent)
 {
-    Engine *engine = negotiation->engine;
-    Children children = {0};
+    Vec(Child) children = {0};
     for (Id id = offers_slot(&negotiation->offers, parent)->next;
          id != NO_ID && offers_slot(&negotiation->offers, id)->parent == parent;
          id = offers_slot(&negotiation->offers, id)->next) {
-        SlotRecord child = slot_record(&negotiation->view, id, &engine->eval);
-        if (!negotiation->promised[id] && child.slot->state != STATE_PREEMPTING &&
-            slot_retirement_left(&child) == 0)
+        SlotRecord child = slot_record(&negotiation->view, id, &negotiation->engine->eval);
+        if (child.slot->state != STATE_PREEMPTING && slot_retirement_left(&child) == 0)
             vec_push(&children, (Child){id, child.slot->claim.rank, child.slot->child_number});
     }
     vec_sort(&children, compare_children);
-    return children;
+    Brood brood = {
+        children.count ? children.at[0].rank : INFINITY,
+        arena_copy(&negotiation->ledger.arena, children.at, children.count, sizeof(Child)),
+        children.count};
+    vec_free(&children);
+    return brood;
 }
 
-static bool yields_by_priority(Negotiation *negotiation, const Turn *turn, Id slot)
+static const Brood *broods_of(Negotiation *negotiation)
 {
-    const Expr *requirements = negotiation->policy->preemption_requirements;
+    const Offers *offers = &negotiation->offers;
+    if (!negotiation->broods) {
+        negotiation->broods = arena_new(&negotiation->ledger.arena, Brood, offers->open_count);
+        bitset_each(offer, offers->partitionable, offers->words)
+            negotiation->broods[offer] = list_children(negotiation, offers->all.at[offer].slot);
+    }
+    return negotiation->broods;
+}
+
+// `requirements` is NULL if the request may not preempt by priority.
+static bool yields_by_priority(Negotiation *negotiation, const Turn *turn, Condition *requirements,
+                               Id slot)
+{
     Id offer = negotiation->offers.of_slot[slot];
-    return !turn->rank_only && requirements && offer != NO_ID &&
-           negotiation->offers.all.at[offer].holder != turn->submitter->account &&
-           value_is_true(matcher_evaluate(&negotiation->matcher, requirements, SIDE_SLOT, offer));
+    return requirements && offer != NO_ID &&
+           condition_keep(&negotiation->matcher, requirements, offer / 64,
+                          (uint64_t)1 << offer % 64) &&
+           negotiation->offers.all.at[offer].holder != turn->submitter->account;
 }
 
 static bool take_in(Negotiation *negotiation, Id id, Id child)
@@ -65,25 +87,26 @@ static void give_back(Negotiation *negotiation, Id id)
     offer->victims.count = 0;
 }
 
-bool merger_try(Negotiation *negotiation, const Turn *turn, Id id, Entry *entry)
+static bool try_one(Negotiation *negotiation, const Turn *turn, Condition *requirements, Id id,
+                    double rank, Entry *entry)
 {
     Offer *offer = &negotiation->offers.all.at[id];
-    double rank = value_number_or(
-        matcher_evaluate(&negotiation->matcher, negotiation->own_rank, SIDE_SLOT, id), 0);
-    Children children = list_children(negotiation, offer->slot);
+    const Brood *brood = &negotiation->broods[id];
     bool fits = false;
     *entry = ENTRY_BY_RANK;
-    for (size_t i = 0; !fits && i < children.count && children.at[i].rank <= rank; i++) {
-        bool equal = children.at[i].rank == rank;
-        if (equal && !yields_by_priority(negotiation, turn, children.at[i].slot))
+    for (size_t i = 0; !fits && i < brood->count && brood->children[i].rank <= rank; i++) {
+        const Child *child = &brood->children[i];
+        bool equal = child->rank == rank;
+        if (negotiation->promised[child->slot] ||
+            (equal && !yields_by_priority(negotiation, turn, requirements, child->slot)))
             continue;
         if (equal)
             *entry = ENTRY_BY_PRIORITY;
-        fits = take_in(negotiation, id, children.at[i].slot);
+        fits = take_in(negotiation, id, child->slot);
     }
-    vec_free(&children);
     if (!fits) {
-        give_back(negotiation, id);
+        if (offer->victims.count)
+            give_back(negotiation, id);
         return false;
     }
     // They stay promised for the rest of the cycle, even if this offer is not the one chosen.
@@ -94,6 +117,27 @@ bool merger_try(Negotiation *negotiation, const Turn *turn, Id id, Entry *entry)
         slot_weight(negotiation->policy, &negotiation->engine->eval, &record.record);
     bitset_add(negotiation->merged, id);
     return true;
+}
+
+void mergers_try(Negotiation *negotiation, const Turn *turn, uint64_t offers, uint64_t by_priority,
+                 Sifted *sifted)
+{
+    Matcher *matcher = &negotiation->matcher;
+    const Brood *broods = broods_of(negotiation);
+    const Expr *policy = negotiation->policy->preemption_requirements;
+    Condition *requirements =
+        policy && !turn->rank_only ? matcher_condition(matcher, policy, SIDE_SLOT) : NULL;
+    double ranks[64];
+    matcher_word_numbers(matcher, negotiation->own_rank, SIDE_SLOT, sifted->word, offers, ranks);
+    word_each(bit, offers) {
+        Id id = (Id)(sifted->word * 64 + bit);
+        double rank = isnan(ranks[bit]) ? 0 : ranks[bit];
+        bool by_either = by_priority >> bit & 1;
+        Entry entry;
+        if ((by_either || rank > broods[id].least_rank) &&
+            try_one(negotiation, turn, by_either ? requirements : NULL, id, rank, &entry))
+            sifted->by_entry[entry] |= (uint64_t)1 << bit;
+    }
 }
 
 void mergers_undo(Negotiation *negotiation)

@@ -47,6 +47,8 @@ typedef struct {
     Ranking ranking;
 } Shortlist;
 
+typedef struct Brood Brood;
+
 struct Negotiation {
     Engine *engine;
     const NegotiatorPolicy *policy;
@@ -62,7 +64,8 @@ struct Negotiation {
     Shortlist shortlist;
     uint64_t *merged; // partitionable offers that have taken in dynamic slots
     bool *promised;   // by slot: a dynamic slot that some merger has counted on
-    const Expr *rank_above, *rank_no_less, *own_rank;
+    Brood *broods;    // by open offer; NULL until a merger is tried
+    const Expr *rank_above, *rank_no_less, *own_rank, *consumption[FIRST_CUSTOM_RESOURCE];
     // What is being decided, for engine_inspect.
     const Turn *turn;
     const Request *request;
@@ -93,13 +96,10 @@ double offer_cost(Negotiation *negotiation, Id offer);
 bool within_limit(double cost, double used, double limit);
 // Whether the request may have what a consumption policy would give it.
 bool consuming_offer_matches(Negotiation *negotiation, Id offer);
+// Those of some offers of one word of which that is so.
+uint64_t consuming_offers_matching(Negotiation *negotiation, size_t word, uint64_t offers);
 // A concurrency limit that the request would pass on this offer, or NULL.
 const char *limit_reached_on(Negotiation *negotiation, Id offer);
-
-// Tries to make room on a partitionable offer by taking in dynamic slots that may be preempted.
-// On success the offer stays altered until the shortlist is dropped.
-bool merger_try(Negotiation *negotiation, const Turn *turn, Id offer, Entry *entry);
-void mergers_undo(Negotiation *negotiation);
 
 // The best offer for the request; false if there is none, and then the sieve says why.
 bool shortlist_next(Negotiation *negotiation, const Turn *turn, const Request *request,

@@ -41,23 +41,35 @@ static uint64_t *place_of(Matcher *matcher, Numbers *known, Id offer)
     return &known->by_class[class];
 }
 
+static inline double number_on(Matcher *matcher, const Expr *expr, Side side, Numbers *known,
+                               Id offer)
+{
+    bool classed = known && (partition_is_lasting(known->partition) ||
+                             !bitset_has(matcher->offers->altered, offer));
+    uint64_t *place = classed ? place_of(matcher, known, offer) : &(uint64_t){0};
+    union {
+        uint64_t bits;
+        double number;
+    } value = {~*place};
+    if (!*place) {
+        value.number = value_number_or(matcher_evaluate(matcher, expr, side, offer), NAN);
+        *place = ~value.bits;
+    }
+    return value.number;
+}
+
 void matcher_numbers(Matcher *matcher, const Expr *expr, Side side, const Ids *offers,
                      double *numbers)
 {
     Numbers *known = expr && offers->count ? find_numbers(matcher, expr, side) : NULL;
-    for (size_t i = 0; i < offers->count; i++) {
-        Id offer = offers->at[i];
-        uint64_t *place = &(uint64_t){0};
-        if (known && !bitset_has(matcher->offers->altered, offer))
-            place = place_of(matcher, known, offer);
-        union {
-            uint64_t bits;
-            double number;
-        } value = {~*place};
-        if (!*place && expr) {
-            value.number = value_number_or(matcher_evaluate(matcher, expr, side, offer), NAN);
-            *place = ~value.bits;
-        }
-        numbers[i] = value.number;
-    }
+    for (size_t i = 0; i < offers->count; i++)
+        numbers[i] = expr ? number_on(matcher, expr, side, known, offers->at[i]) : NAN;
+}
+
+void matcher_word_numbers(Matcher *matcher, const Expr *expr, Side side, size_t word,
+                          uint64_t offers, double numbers[64])
+{
+    Numbers *known = find_numbers(matcher, expr, side);
+    word_each(bit, offers)
+        numbers[bit] = number_on(matcher, expr, side, known, (Id)(word * 64 + bit));
 }

@@ -24,6 +24,12 @@ typedef struct {
 Partition *partitions_find(Partitions *partitions, const Offers *offers, const Columns *columns);
 void partitions_free(Partitions *partitions);
 
+// Whether an offer stays in its class when it is altered. `partition` may be NULL, for one class.
+static inline bool partition_is_lasting(const Partition *partition)
+{
+    return !partition || partition->kin_of;
+}
+
 // Whether its classes so far have few offers each.
 bool partition_is_fine(const Partition *partition);
 uint32_t partition_classify(Partition *partition, Id offer);

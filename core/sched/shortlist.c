@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/base/bitset.h"
-#include "core/sched/negotiation.h"
+#include "core/sched/merger.h"
 #include "core/sched/numbers.h"
 
 // The negotiator's own ranks have single precision, which makes ties of near values.

@@ -1,7 +1,7 @@
 // Narrows the cycle's offers down to those that a request may have, in the negotiator's order.
 #include "core/base/bitset.h"
-#include "core/sched/consumption.h"
 #include "core/sched/hopefuls.h"
+#include "core/sched/merger.h"
 
 // One request, which meets the offers a word of a set at a time.
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     Sieve *sieve;
     Condition *wanted; // the job's Requirements
     Condition *rank_above, *rank_no_less, *preemptable;
+    const uint64_t *yielding; // as in Hopefuls
     size_t word;
 } Pass;
 
@@ -35,53 +36,6 @@ static Id offer_at(const Pass *pass, uint64_t bit)
     return (Id)(pass->word * 64 + bit);
 }
 
-static const Hardware *hardware_of_offer(const OfferRecord *record)
-{
-    return record->slot.pool->machines.at[record->slot.slot->machine].hardware;
-}
-
-bool consuming_offer_matches(Negotiation *negotiation, Id offer)
-{
-    Eval *eval = &negotiation->engine->eval;
-    OfferRecord slot = offer_record(&negotiation->offers, offer);
-    const Hardware *hardware = hardware_of_offer(&slot);
-    const Record *job = negotiation->matcher.job;
-    Amounts use = consumption_of(eval, hardware, &slot.record, job);
-    if (!consumption_fits(eval, hardware, &slot.record, &use))
-        return false;
-    Overlay request = consumption_request(hardware, job, &use, &eval->scratch);
-    return is_mutual_match(eval, &request.record, &slot.record);
-}
-
-double offer_cost(Negotiation *negotiation, Id offer)
-{
-    if (!bitset_has(negotiation->offers.consuming, offer))
-        return negotiation->offers.weight_of[offer];
-    Eval *eval = &negotiation->engine->eval;
-    OfferRecord slot = offer_record(&negotiation->offers, offer);
-    const Hardware *hardware = hardware_of_offer(&slot);
-    Amounts use = consumption_of(eval, hardware, &slot.record, negotiation->matcher.job);
-    Overlay after = overlay_on(&slot.record);
-    for (size_t i = 0; i < hardware->resource_count; i++)
-        overlay_set(&after, hardware->resources[i].names[FORM_PLAIN],
-                    value_of_amount(slot.offer->altered->of[i] - use.of[i]));
-    return value_number_or(eval_attribute(eval, NAME_SlotWeight, &slot.record, NULL), 0) -
-           value_number_or(eval_attribute(eval, NAME_SlotWeight, &after.record, NULL), 0);
-}
-
-bool within_limit(double cost, double used, double limit)
-{
-    return used + cost <= limit || (used <= 0 && limit > 0);
-}
-
-const char *limit_reached_on(Negotiation *negotiation, Id offer)
-{
-    OfferRecord slot = offer_record(&negotiation->offers, offer);
-    return ledger_limit_reached(
-        &negotiation->ledger,
-        limits_on(&negotiation->engine->eval, negotiation->matcher.job, &slot.record));
-}
-
 SlotClauses *negotiation_slot_clauses(Negotiation *negotiation)
 {
     if (!negotiation->slot_clauses.ends.count)
@@ -98,8 +52,8 @@ static uint64_t keep_mutual_matches(const Pass *pass, uint64_t offers)
                            ? slot_clauses_keep(pass->matcher, negotiation_slot_clauses(negotiation),
                                                pass->word, wanted)
                            : 0;
-    word_each(bit, consuming)
-        matched |= (uint64_t)consuming_offer_matches(negotiation, offer_at(pass, bit)) << bit;
+    if (consuming)
+        matched |= consuming_offers_matching(negotiation, pass->word, consuming);
     return keep(pass, wanted | consuming, matched, BLOCK_SLOT_REQUIREMENTS);
 }
 
@@ -130,16 +84,6 @@ static Sifted sort_by_entry(const Pass *pass, uint64_t offers)
     if (held != by_rank)
         sifted.by_entry[ENTRY_BY_PRIORITY] = keep_preemptable(pass, held & ~by_rank);
     return sifted;
-}
-
-static void try_mergers(const Pass *pass, uint64_t offers, Sifted *sifted)
-{
-    Negotiation *negotiation = pass->negotiation;
-    word_each(bit, offers & negotiation->offers.partitionable[pass->word] & ~sifted->matched) {
-        Entry entry;
-        if (merger_try(negotiation, pass->turn, offer_at(pass, bit), &entry))
-            sifted->by_entry[entry] |= (uint64_t)1 << bit;
-    }
 }
 
 static uint64_t keep_within_share(const Pass *pass, uint64_t offers, double used, double limit)
@@ -181,9 +125,11 @@ static void sift(const Pass *pass, uint64_t offers)
     const Turn *turn = pass->turn;
     Sifted sifted = sort_by_entry(pass, offers);
     uint64_t *sets = sifted.by_entry;
-    if (negotiation->policy->pslot_preemption && negotiation->policy->consider_preemption &&
-        !pass->sieve->blocks)
-        try_mergers(pass, offers, &sifted);
+    uint64_t parents = offers & negotiation->offers.partitionable[pass->word] & ~sifted.matched;
+    if (parents && negotiation->policy->pslot_preemption &&
+        negotiation->policy->consider_preemption && !pass->sieve->blocks)
+        mergers_try(pass->negotiation, turn, parents,
+                    pass->yielding ? pass->yielding[pass->word] : parents, &sifted);
     if (!sifted.matched && !sets[ENTRY_BY_RANK] && !sets[ENTRY_BY_PRIORITY])
         return;
     sets[ENTRY_BY_PRIORITY] =
@@ -227,6 +173,7 @@ void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
     }
     Pass pass = begin_pass(negotiation, turn, sieve);
     const Hopefuls *hopefuls = hopefuls_find(negotiation, turn);
+    pass.yielding = hopefuls->yielding;
     for (size_t i = 0; i < hopefuls->count; i++) {
         pass.word = hopefuls->at[i].word;
         sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
