@@ -4,7 +4,7 @@
 #include <glob.h>
 #include <strings.h>
 
-#include "tui/command.h"
+#include "tui/handlers.h"
 #include "tui/theme.h"
 
 typedef struct {
@@ -120,6 +120,8 @@ static const struct {
     {"TARGET", offer_targets},     {"EXPR", offer_attributes},  {"VALUE", offer_attributes},
     {"COLUMNS", offer_attributes}, {"WHEN", offer_stops},       {"THEME", offer_themes},
     {"FILE", offer_files},         {"DIR", offer_files},        {"RULE", offer_rules},
+    {"MACHINES", offer_machines},  {"TEAM", offer_groups},      {"VICTIM", offer_groups},
+    {"ATTR", offer_attributes},
 };
 
 static void offer_for(Search *search, const char *placeholder)
@@ -174,6 +176,12 @@ static void search_line(Search *search, const char *before)
     if (!command) {
         offer_for(search, name ? "" : "COMMAND");
         return;
+    }
+    Words rest = words;
+    if (command->run == run_recipe && words_next(&rest, search->arena, &name, NULL) &&
+        recipe_syntax(name)) {
+        command = recipe_syntax(name);
+        words = rest;
     }
     Strings options = {0};
     command_options(command, search->arena, &options);

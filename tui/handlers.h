@@ -17,6 +17,8 @@ Check check_set, check_stage, check_userprio;
 // run_recipe.c
 Run run_recipe;
 Check check_recipe;
+// The words that the recipe of that name takes, or NULL.
+const Command *recipe_syntax(const char *name);
 
 // run_workbench.c
 Run run_guard;

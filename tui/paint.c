@@ -9,7 +9,7 @@
 #include "views/chart.h"
 #include "views/format.h"
 
-enum { ROOMY_HEIGHT = 12, TALL_HEIGHT = 30, MOST_MESSAGE_LINES = 4, PROGRESS_WIDTH = 20 };
+enum { ROOMY_HEIGHT = 12, TALL_HEIGHT = 30, MOST_WARNING_LINES = 4, PROGRESS_WIDTH = 20 };
 
 static Line new_line(Console *console)
 {
@@ -236,7 +236,7 @@ static Lines footer_lines(Console *console, bool roomy)
     bool busy = console_is_busy(console, &task);
     if (busy || console->message) {
         line = busy ? progress_line(console, &task) : console->message->text;
-        most = roomy ? MOST_MESSAGE_LINES : 1;
+        most = roomy ? (size_t)canvas_height() / 2 : 1;
     } else {
         line_add(&line, ROLE_MUTED, frame_row_note(frame, &console->painting));
     }
@@ -263,7 +263,7 @@ static int paint_warning(Console *console, const char *warning, int y, bool room
     line_format(&line, ROLE_WARNING, "! %s", warning);
     line = line_clean(&line, &console->painting);
     line_wrap(&line, canvas_width() > 2 ? canvas_width() - 2 : 1, &lines);
-    for (size_t i = 0; i < lines.count && i < (roomy ? MOST_MESSAGE_LINES : 1); i++)
+    for (size_t i = 0; i < lines.count && i < (roomy ? MOST_WARNING_LINES : 1); i++)
         console_paint_line(console, y++, &lines.at[i], ROLE_TEXT);
     vec_free(&lines);
     return y;

@@ -65,6 +65,20 @@ static const Kind kinds[] = {
      write_short_long},
 };
 
+static const Kind *find_kind(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(kinds); i++)
+        if (!strcasecmp(kinds[i].syntax.name + strlen(PREFIX), name))
+            return &kinds[i];
+    return NULL;
+}
+
+const Command *recipe_syntax(const char *name)
+{
+    const Kind *kind = find_kind(name);
+    return kind ? &kind->syntax : NULL;
+}
+
 // Fills `words`, which the caller frees either way. NULL on wrong usage.
 static const Kind *parse_kind(const char *line, Query *words, Error *error)
 {
@@ -72,9 +86,9 @@ static const Kind *parse_kind(const char *line, Query *words, Error *error)
     const char *name;
     if (!words_next(&rest, &words->strings, &name, error))
         return NULL;
-    for (size_t i = 0; name && i < COUNT_OF(kinds); i++)
-        if (!strcasecmp(kinds[i].syntax.name + strlen(PREFIX), name))
-            return command_parse_as(&kinds[i].syntax, rest, words, error) ? &kinds[i] : NULL;
+    const Kind *kind = find_kind(name);
+    if (kind)
+        return command_parse_as(&kind->syntax, rest, words, error) ? kind : NULL;
     error_set(error, "there is no recipe %s", name ? name : "");
     return NULL;
 }

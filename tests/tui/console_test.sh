@@ -66,6 +66,10 @@ completes() {
         shows '2 matches: GROUP_QUOTA_bio  GROUP_QUOTA_bio.gene' && keys Escape && shows '\? help'
 }
 
+shows_a_long_message_whole() {
+    enter ':recipe profiles Sim=1 --env STAGE' && shows 'starts no job at all' && shows ' limit\.' &&
+        enter :discard && hides ' staged '
+}
 suggests() {
     enter :gorups && shows 'did you mean groups' &&
         enter ':set PREEMPTION_RNAK = 1' && shows 'did you mean PREEMPTION_RANK' &&
@@ -116,7 +120,7 @@ variables="EDITOR=$scratch/editor"
 open_console 100 32 "$POOL" && shows 'A small pool' && keys Enter
 for story in drills_down_and_back nudges_a_quota nudges_a_limit_and_a_factor \
     keeps_edits_after_bad_input edits_in_place edits_in_an_editor filters \
-    sorts_and_holds_the_selection completes suggests uses_the_mouse steps_both_ways \
+    sorts_and_holds_the_selection completes shows_a_long_message_whole suggests uses_the_mouse steps_both_ways \
     cancels_long_work saves_preferences quits_cleanly; do
     check "$story" "$story"
 done

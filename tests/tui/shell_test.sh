@@ -43,6 +43,8 @@ check 'completion has every demo' covers demos eyrie --complete 'eyrie --demo '
 check "an option's value is not the command" offers 'eyrie --snapshot plan gro' words,groups
 check "the program's options may follow a command" offers 'eyrie jobs --js' words,--json
 check 'but not one that takes the rest of the line' offers 'eyrie eval --js' words
+check "a recipe's options" offers 'eyrie recipe short-long --' words,--attribute,--short
+check "and their values" offers 'eyrie recipe per-group --by u' words,user
 check 'a quoted word counts once' offers "eyrie nudge 'a b' u" words,up
 check 'an empty word counts' offers "eyrie nudge '' u" words,up
 check 'an empty line is no fault' covers commands eyrie --complete ''
