@@ -152,6 +152,11 @@ static void add_notes(Recipe *recipe, const Condo *condo, const char *team_job)
                     "RANK needs no restart, but frees one dynamic slot at a time. Today every job "
                     "of %s fits every guest's slot; for larger ones, use --backfill.",
                     team);
+    if (condo->ranked_dynamic && recipe->pool->policy->negotiator->pslot_preemption)
+        recipe_note(
+            recipe,
+            "ALLOW_PSLOT_PREEMPTION takes dynamic slots without asking their START, so the team "
+            "can evict its own older jobs. Use --backfill, or drain the machine first.");
     if (condo->backfilled && recipe->pool->policy->negotiator->group_count > 1)
         recipe_note(recipe, "Backfill slots count towards the size of the pool, so dynamic quotas "
                             "and surplus grow.");

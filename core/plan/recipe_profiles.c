@@ -116,6 +116,12 @@ static void add_notes(Recipe *recipe, const Profiles *profiles)
     else if (!stating)
         recipe_note(recipe, "No queued job has the attribute %s; see --attribute and --env.",
                     attribute);
+    if (survey_jobs(recipe->pool,
+                    arena_format(&recipe->arena,
+                                 "isString(MY.%s) && size(MY.ConcurrencyLimits ?: \"\") > 0",
+                                 attribute)))
+        recipe_note(recipe, "Some of these jobs also name concurrency limits, which still count "
+                            "over the whole pool; unset any that stood for a profile.");
     if (profiles->adds_resource)
         recipe_note(recipe,
                     "Restart the startds straight after applying: until then, a partitionable "

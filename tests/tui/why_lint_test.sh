@@ -52,6 +52,10 @@ check "ad shows an imagined job" gives 0 'AcctGroup +"?group_long' \
     --demo short-long -c "submit $scratch/job.sub" -c 'ad 2.0 --search AcctGroup'
 check "recipe profiles warns of the time before the restart" gives 0 'starts no job at all' \
     --demo profiles recipe profiles Simulation=1
+check "and of limits that still bind" gives 0 'also name concurrency limits' \
+    --demo profiles recipe profiles Simulation=1
+check "recipe condo warns where START cannot protect the team" gives 0 'Note: ALLOW_PSLOT_PREEMPTION takes' \
+    --demo condo -c 'set ALLOW_PSLOT_PREEMPTION = true' -c 'recipe condo bioinfo gpu1'
 owner='set --on gpu2 RANK = (AcctGroup =?= "data") * 2000'
 small='submit builtin:examples/condo/try/small.sub --as dev'
 check "a plan says that retirement only puts evictions off" gives 0 'Evicts no job.*retirement time left' \
