@@ -87,8 +87,8 @@ static Value get_field(const Call *call)
     }
     if (time.type != VALUE_RELATIVE_TIME || field < HOURS || field > DAYS)
         return value_error();
-    int32_t whole = truncated32(time.real);
-    const int32_t fields[] = {whole % 86400 / 3600, whole % 3600 / 60, whole % 60, whole / 86400};
+    TimeParts parts = time_parts(truncated32(time.real));
+    const int fields[] = {parts.hours, parts.minutes, parts.seconds, parts.days};
     return value_integer(fields[field - HOURS]);
 }
 
@@ -191,18 +191,17 @@ static Value interval(const Call *call)
     Value whole = convert_to_integer(call->args[0]);
     if (whole.type != VALUE_INTEGER)
         return value_error();
-    int32_t total = (int32_t)whole.integer;
-    int days = total / 86400, hours = total % 86400 / 3600, minutes = total % 3600 / 60;
-    int seconds = total % 60;
+    TimeParts parts = time_parts((int32_t)whole.integer);
     Text text = {0};
-    if (days)
-        text_format(&text, "%d+%02d:%02d:%02d", days, abs(hours), abs(minutes), abs(seconds));
-    else if (hours)
-        text_format(&text, "%d:%02d:%02d", hours, abs(minutes), abs(seconds));
-    else if (minutes)
-        text_format(&text, "%d:%02d", minutes, abs(seconds));
+    if (parts.days)
+        text_format(&text, "%d+%02d:%02d:%02d", parts.days, abs(parts.hours), abs(parts.minutes),
+                    abs(parts.seconds));
+    else if (parts.hours)
+        text_format(&text, "%d:%02d:%02d", parts.hours, abs(parts.minutes), abs(parts.seconds));
+    else if (parts.minutes)
+        text_format(&text, "%d:%02d", parts.minutes, abs(parts.seconds));
     else
-        text_format(&text, "%d", seconds);
+        text_format(&text, "%d", parts.seconds);
     return call_finish_text(call, &text);
 }
 

@@ -145,7 +145,7 @@ static const char *read_old_string(Text *text, const char *at, char quote)
 // Moves from the character after a backslash to the last one of the escape.
 static char read_escape(const char **at)
 {
-    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+    static const char letters[] = ESCAPE_LETTERS, meanings[] = ESCAPE_MEANINGS;
     const char *letter = strchr(letters, **at);
     if (letter)
         return meanings[letter - letters];

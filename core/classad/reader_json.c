@@ -3,9 +3,6 @@
 
 #include "core/classad/reader.h"
 
-#define EXPR_OPENING "/Expr("
-#define EXPR_CLOSING ")/"
-
 static bool holds_expression(const json_t *json)
 {
     const char *string = json_string_value(json);

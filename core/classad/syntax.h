@@ -12,6 +12,14 @@ enum {
 // Old syntax is that of config files and `-long`: a backslash escapes only a quote.
 typedef enum { SYNTAX_OLD, SYNTAX_NEW } Syntax;
 
+// The new syntax's escapes in strings, and at the same places what they stand for.
+#define ESCAPE_LETTERS "abfnrtv\\"
+#define ESCAPE_MEANINGS "\a\b\f\n\r\t\v\\"
+
+// In JSON, an expression is a string with these around its source.
+#define EXPR_OPENING "/Expr("
+#define EXPR_CLOSING ")/"
+
 // clang-format off
 typedef enum {
     OP_OR, OP_AND, OP_BIT_OR, OP_BIT_XOR, OP_BIT_AND,

@@ -22,20 +22,30 @@ struct tm time_calendar(Value time)
     return (struct tm){.tm_mday = 1};
 }
 
+TimeParts time_parts(int32_t seconds)
+{
+    return (TimeParts){seconds / 86400, seconds % 86400 / 3600, seconds % 3600 / 60, seconds % 60};
+}
+
 Duration time_duration(double seconds)
 {
     double size = fabs(seconds);
-    int whole = truncated32(size);
-    return (Duration){seconds < 0, whole / 86400, whole % 86400 / 3600, whole % 3600 / 60,
-                      whole % 60 + (size - floor(size))};
+    TimeParts whole = time_parts(truncated32(size));
+    return (Duration){seconds < 0, whole.days, whole.hours, whole.minutes,
+                      whole.seconds + (size - floor(size))};
+}
+
+static const char *trimmed_end(const char *start, const char *end)
+{
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    return end;
 }
 
 // Takes "Z", "+0130" or "-01:30" off the end.
 static bool take_zone(const char *text, const char **end, int *offset)
 {
-    const char *last = *end;
-    while (last > text && isspace((unsigned char)last[-1]))
-        last--;
+    const char *last = trimmed_end(text, *end);
     *offset = 0;
     if (last - text > 1 && tolower((unsigned char)last[-1]) == 'z')
         return true;
@@ -95,8 +105,7 @@ typedef struct {
 
 static bool take_last(Tail *tail, const char *any_of)
 {
-    while (tail->end > tail->start && isspace((unsigned char)tail->end[-1]))
-        tail->end--;
+    tail->end = trimmed_end(tail->start, tail->end);
     bool has_it = tail->end > tail->start && strchr(any_of, tail->end[-1]);
     tail->end -= has_it;
     return has_it;
@@ -104,8 +113,7 @@ static bool take_last(Tail *tail, const char *any_of)
 
 static double take_number(Tail *tail, bool allows_fraction)
 {
-    take_last(tail, "");
-    const char *end = tail->end;
+    const char *end = tail->end = trimmed_end(tail->start, tail->end);
     for (; tail->end > tail->start; tail->end--) {
         if (allows_fraction && tail->end[-1] == '.')
             allows_fraction = false;
@@ -131,8 +139,7 @@ bool time_read_relative(const char *text, Value *time)
         if (take_last(&tail, units[i].marks))
             seconds += take_number(&tail, false) * units[i].seconds;
     *time = value_relative_time(take_last(&tail, "-") ? -seconds : seconds);
-    take_last(&tail, "");
-    return tail.end == tail.start;
+    return trimmed_end(tail.start, tail.end) == tail.start;
 }
 
 static void write_absolute(Value time, Text *text)

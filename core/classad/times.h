@@ -5,6 +5,11 @@
 
 #include "core/classad/value.h"
 
+// Each part has the sign of the whole.
+typedef struct {
+    int days, hours, minutes, seconds;
+} TimeParts;
+
 typedef struct {
     bool is_negative;
     int days, hours, minutes;
@@ -25,6 +30,7 @@ static inline Value value_relative_time(double seconds)
 Value time_local(int64_t seconds);
 // What the clock and calendar show at an absolute time, in its own zone.
 struct tm time_calendar(Value time);
+TimeParts time_parts(int32_t seconds);
 Duration time_duration(double seconds);
 bool time_read_absolute(const char *text, Value *time);
 bool time_read_relative(const char *text, Value *time);

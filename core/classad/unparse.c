@@ -9,7 +9,7 @@ enum { LIST_INDENT = 3, AD_INDENT = 4 };
 
 static void write_escaped(Writer *writer, const char *string, char quote)
 {
-    static const char meanings[] = "\a\b\f\n\r\t\v\\", letters[] = "abfnrtv\\";
+    static const char letters[] = ESCAPE_LETTERS, meanings[] = ESCAPE_MEANINGS;
     for (; *string; string++) {
         bool is_plain = *string >= ' ' && *string <= '~' && *string != '\\';
         if (*string == quote)

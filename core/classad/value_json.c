@@ -36,9 +36,9 @@ json_t *string_to_json(const char *string)
 static json_t *source_to_json(Value value)
 {
     Text text = {0};
-    text_add(&text, "/Expr(");
+    text_add(&text, EXPR_OPENING);
     value_unparse(value, &text);
-    text_add(&text, ")/");
+    text_add(&text, EXPR_CLOSING);
     json_t *json = string_to_json(text.bytes);
     text_free(&text);
     return json;
