@@ -144,7 +144,10 @@ class Draft:
         self.write("negotiator.conf", lines, now)
 
     def startd(self, machine: Machine, *lines: str, now: bool = False) -> None:
-        self.write(f"startd/{machine.name}.conf", lines, now)
+        self.write(startd_file(machine), lines, now)
+
+    def has_policy(self, machine: Machine) -> bool:
+        return f"setup/{startd_file(machine)}" in self.text
 
     def schedd(self, *lines: str) -> None:
         """Configures the main schedd, and most of the others."""
@@ -181,7 +184,7 @@ class Draft:
         files |= {f"setup/{schedd_file(host)}": TIMED_SCHEDD * timed for host in self.schedds}
         for machine in self.machines:
             hardware = [f"NUM_CPUS = {machine.cpus}", f"MEMORY = {machine.memory}", *LAYOUTS.get(machine.layout, [])]
-            files[f"setup/startd/{machine.name}.conf"] = hardware + TIMED_STARTD * timed
+            files[f"setup/{startd_file(machine)}"] = hardware + TIMED_STARTD * timed
         submitters = sorted({self.submitter(cluster) for cluster in self.clusters if not cluster.nice})
         factors = zip(submitters, self.rng.sample(FACTORS, len(submitters)), strict=True)
         files["setup/commands"] = [f"condor_userprio -setfactor {name} {factor}" for name, factor in factors]
@@ -199,3 +202,12 @@ class Draft:
 
 def schedd_file(host: str) -> str:
     return "schedd.conf" if host == MAIN_SCHEDD else f"schedd/{host}.conf"
+
+
+def startd_file(machine: Machine) -> str:
+    return f"startd/{machine.name}.conf"
+
+
+def jobs_of(owner: str) -> str:
+    """An expression for a startd's policy."""
+    return f'TARGET.Owner == "{owner}"'

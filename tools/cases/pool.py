@@ -7,8 +7,9 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ Ad = dict[str, Any]
 
 MANAGER = "cm.example.org"
 MAIN_SCHEDD = "ap.example.org"
+USUAL_PATIENCE = 90
 CYCLE_START = "Started Negotiation Cycle"
 CYCLE_END = "Finished Negotiation Cycle"
 
@@ -71,7 +73,7 @@ class Log:
 class Pool:
     """Each host is a folder under `scratch`. Every daemon binds 127.0.0.1 alone."""
 
-    def __init__(self, scratch: Path, patience: float = 90) -> None:
+    def __init__(self, scratch: Path, patience: float = USUAL_PATIENCE) -> None:
         self.scratch = scratch
         self.patience = patience  # seconds that a tool or a cycle may take
         self.port = free_port()
@@ -180,3 +182,13 @@ class Pool:
         if log.count(CYCLE_START) != 1:
             raise OutOfStep("the negotiator ran a second cycle")
         return log
+
+
+@contextlib.contextmanager
+def temporary_pool(patience: float = USUAL_PATIENCE) -> Iterator[Pool]:
+    """An empty pool, whose daemons and folder are gone when the block ends."""
+    with (
+        tempfile.TemporaryDirectory(prefix="pool", ignore_cleanup_errors=True) as scratch,
+        contextlib.closing(Pool(Path(scratch), patience)) as pool,
+    ):
+        yield pool

@@ -92,8 +92,8 @@ class Run:
     def equip(self, host: str) -> None:
         for path in (*self.setup.glob("*.map"), *self.setup.glob("*.inventory")):
             shutil.copyfile(path, self.pool.home(host) / path.name)
-        stepping = STEPPED_NEGOTIATOR if host == MANAGER else {} if self.seconds else PROMPT_UPDATES
-        if stepping:
+        if host == MANAGER or not self.seconds:
+            stepping = STEPPED_NEGOTIATOR if host == MANAGER else PROMPT_UPDATES
             self.pool.config_file(host, STEPPING_FILE).write_text(knob_lines(stepping))
 
     def start_daemons(self) -> None:

@@ -1,6 +1,6 @@
 """Features that shape a machine's slots."""
 
-from draft import Draft, Machine
+from draft import Draft, Machine, jobs_of
 
 GPU_MODELS = (
     ("Capability=7.5", 'DeviceName="Tesla T4"', "GlobalMemoryMb=14931"),
@@ -52,7 +52,7 @@ def gpus(d: Draft) -> None:
 
 def take_over_layout(d: Draft) -> Machine | None:
     """A machine whose slot types no other feature depends on."""
-    free = [x for x in d.machines if x.layout != "custom" and f"setup/startd/{x.name}.conf" not in d.text]
+    free = [x for x in d.machines if x.layout != "custom" and not d.has_policy(x)]
     if not free:
         return None
     machine = d.rng.choice(free)
@@ -74,7 +74,7 @@ def mixed_types(d: Draft) -> None:
         f"SLOT_TYPE_2_PARTITIONABLE = {d.chance(0.85)}",
     )
     if d.chance(0.4):
-        d.startd(machine, f'SLOT_TYPE_1_START = TARGET.Owner == "{d.rng.choice(d.users)}"')
+        d.startd(machine, f"SLOT_TYPE_1_START = {jobs_of(d.rng.choice(d.users))}")
 
 
 def backfill(d: Draft) -> None:
@@ -85,7 +85,7 @@ def backfill(d: Draft) -> None:
         machine,
         "use FEATURE : PartitionableSlot(1)",
         "use FEATURE : PartitionableSlot(2)",
-        f'SLOT_TYPE_1_START = TARGET.Owner == "{d.newcomer()}"',
+        f"SLOT_TYPE_1_START = {jobs_of(d.newcomer())}",
         "SLOT_TYPE_2_BACKFILL = true",
         f'SLOT_TYPE_2_START = TARGET.Owner != "{d.newcomer()}"',
         'SLOT_TYPE_2_PREEMPT = size(ResourceConflict ?: "") > 0',
@@ -99,7 +99,7 @@ def consumption_policy(d: Draft) -> None:
             ["CONSUMPTION_MEMORY = quantize(TARGET.RequestMemory, {3000})"],
             ["CONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})"],
             ["CONSUMPTION_CPUS = max({TARGET.RequestCpus, ceiling(TARGET.RequestMemory / 1024.0)})"],
-            ["MACHINE_RESOURCE_Tokens = 2", f'CONSUMPTION_Tokens = TARGET.Owner == "{d.newcomer()}" ? 1 : 0'],
+            ["MACHINE_RESOURCE_Tokens = 2", f"CONSUMPTION_Tokens = {jobs_of(d.newcomer())} ? 1 : 0"],
         )
     )
     for machine in d.some_machines():

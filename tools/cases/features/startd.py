@@ -1,12 +1,12 @@
 """Features of a startd's policy that do not depend on how much time has passed."""
 
-from draft import Draft, Machine
+from draft import Draft, Machine, jobs_of
 
 HOUR = 3600
 
 
 def prefer_newcomer(d: Draft, machine: Machine, now: bool = False) -> None:
-    d.startd(machine, f'RANK = (TARGET.Owner == "{d.newcomer()}") * 10', now=now)
+    d.startd(machine, f"RANK = ({jobs_of(d.newcomer())}) * 10", now=now)
 
 
 def ban(d: Draft, machine: Machine, jobs: str) -> None:
@@ -14,7 +14,7 @@ def ban(d: Draft, machine: Machine, jobs: str) -> None:
 
 
 def grant_retirement(d: Draft, machines: list[Machine]) -> None:
-    time = d.rng.choice((f"{HOUR}", f"{HOUR}", f'(TARGET.Owner == "{d.resident()}") * {HOUR}'))
+    time = d.rng.choice((f"{HOUR}", f"{HOUR}", f"({jobs_of(d.resident())}) * {HOUR}"))
     for machine in machines:
         d.startd(machine, f"MAXJOBRETIREMENTTIME = {time}", now=True)
     if d.chance(0.3):
@@ -41,7 +41,7 @@ def suspend_for_sibling(d: Draft, machine: Machine) -> None:
     d.startd(
         machine,
         "STARTD_SLOT_ATTRS = State",
-        f'START = ($(START)) && (SlotID > 1 || TARGET.Owner == "{d.newcomer()}")',
+        f"START = ($(START)) && (SlotID > 1 || {jobs_of(d.newcomer())})",
         now=True,
     )
     paused = 'SlotID > 1 && slot1_State =?= "Claimed"'
@@ -51,7 +51,7 @@ def suspend_for_sibling(d: Draft, machine: Machine) -> None:
 def suspension(d: Draft) -> None:
     if d.chance(0.5):
         d.crowd()
-    jobs = f'TARGET.Owner == "{d.resident() if d.chance(0.75) else d.newcomer()}"'
+    jobs = jobs_of(d.resident() if d.chance(0.75) else d.newcomer())
     for machine in d.some_machines():
         if machine.layout == "static" and d.chance(0.4):
             suspend_for_sibling(d, machine)
@@ -65,7 +65,7 @@ def suspension(d: Draft) -> None:
 
 
 def want_hold(d: Draft) -> None:
-    jobs = f'TARGET.Owner == "{d.resident()}"'
+    jobs = jobs_of(d.resident())
     held = d.rng.choice((jobs, jobs, f"{jobs} && TARGET.ProcId % 2 == 0"))
     for machine in d.some_machines():
         d.startd(machine, f"WANT_HOLD = {held}", 'WANT_HOLD_REASON = "Not welcome here"')
@@ -81,7 +81,7 @@ def owner_state(d: Draft) -> None:
                 ["START = ($(START)) && !DeskInUse", "IS_OWNER = START =?= false"],
                 ["START = ($(START)) && !DeskInUse", "IS_OWNER = DeskInUse", "PREEMPT = ($(PREEMPT)) || DeskInUse"],
                 [
-                    f'START = ($(START)) && (!DeskInUse || TARGET.Owner == "{d.newcomer()}")',
+                    f"START = ($(START)) && (!DeskInUse || {jobs_of(d.newcomer())})",
                     "IS_OWNER = START =?= false",
                 ],
                 ["IS_OWNER = DeskInUse"],

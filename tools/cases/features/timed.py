@@ -1,6 +1,6 @@
 """Features that depend on elapsed time. Every duration is a multiple of the clock's unit."""
 
-from draft import Cluster, Draft
+from draft import Cluster, Draft, jobs_of
 from features.startd import HOUR, ban, prefer_newcomer
 
 IN_ACTIVITY = "time() - EnteredCurrentActivity"
@@ -59,7 +59,7 @@ def run_time_limit(d: Draft) -> None:
 def displace_residents(d: Draft) -> None:
     d.crowd()
     way = d.rng.choice(("rank", "policy", "drain"))
-    jobs = f'TARGET.Owner == "{d.staged("running")[0].owner}"'
+    jobs = jobs_of(d.staged("running")[0].owner)
     for machine in d.some_machines():
         if way == "rank":
             prefer_newcomer(d, machine, now=True)
