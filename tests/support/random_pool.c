@@ -145,6 +145,29 @@ static void write_cluster(Dice *dice, const char *stage)
     text_free(&text);
 }
 
+// Policy that reads devices, sibling slots and a slot's present job, and jobs for it to read.
+static void write_indirect_policy(Dice *dice)
+{
+    folder_write(dice->folder, "gpus.inventory",
+                 "DetectedGPUs=\"GPU-a, GPU-b\"\n"
+                 "GPU_a=[ id=\"GPU-a\"; Capability=7.5; ]\n"
+                 "GPU_b=[ id=\"GPU-b\"; Capability=8.6; ]\n");
+    folder_write(
+        dice->folder, "startd/rack5-.example.org.conf",
+        "SCENARIO_MACHINES = 3\nNUM_CPUS = 4\nMEMORY = 6000\nuse FEATURE : PartitionableSlot\n"
+        "MACHINE_RESOURCE_INVENTORY_GPUs = /bin/cat $(LOCAL_DIR)/gpus.inventory\n"
+        "STARTD_SLOT_ATTRS = Cpus, State\nSTARTD_JOB_ATTRS = Fit, Color\nSTART = %s\n",
+        PICK(dice, "true", "(MY.Fit ?: 0) != 2", "(TARGET.Fit ?: 0) != 4",
+             "slot1_Cpus > RequestCpus || slot1_1_State =?= \"Claimed\"",
+             "MY.Color =!= TARGET.Color || MY.Color =?= undefined"));
+    for (int i = 0; i < 2; i++)
+        folder_write(
+            dice->folder, i ? "waiting/10-cat.sub" : "running/09-ann.sub",
+            "executable = /bin/sleep\nrequest_memory = 100\nrequest_disk = 1024\n"
+            "+Fit = Cpus + $(Process) %% 2\nrequest_gpus = 1\nrequire_gpus = %s\nqueue 4\n",
+            PICK(dice, "Capability > 7", "Capability > 8", "Capability < Cpus + 5"));
+}
+
 static Edit random_edit(Dice *dice)
 {
     switch (roll(dice, 0, 6)) {
@@ -177,6 +200,7 @@ Session *random_pool_open(Folder *folder, uint64_t seed)
         write_machines(&dice, number);
     for (int i = 0; i < 8; i++)
         write_cluster(&dice, i < 4 ? "running" : "waiting");
+    write_indirect_policy(&dice);
     Error error = {0};
     Session *session =
         session_open(&(Source){SOURCE_SCENARIO, .place = folder->path}, NULL, &error);
