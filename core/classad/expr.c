@@ -39,7 +39,7 @@ const Expr *expr_without_parentheses(const Expr *expr)
     return expr;
 }
 
-void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
+static void split(const Expr *expr, Exprs *conjuncts)
 {
     const Expr *inner = expr_without_parentheses(expr);
     if (inner->kind != EXPR_LOGIC || inner->operators[1] != OP_AND) {
@@ -47,7 +47,32 @@ void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
         return;
     }
     for (size_t i = 0; i < inner->count; i++)
-        expr_conjuncts(inner->operands[i].expr, conjuncts);
+        split(inner->operands[i].expr, conjuncts);
+}
+
+// Whether what follows it may be evaluated in the other ad: see Run.strayed_to.
+static bool may_stray(const Expr *expr)
+{
+    if (expr->kind == EXPR_CALL && expr->builtin && expr->builtin->rule == ARGS_UNEVALUATED &&
+        expr->builtin->dependencies && expr->count && named_attribute(expr->operands[0]) &&
+        named_attribute(expr->operands[0])->kind != EXPR_MY)
+        return true;
+    for (size_t i = 0; !expr->is_constant && i < expr->count; i++)
+        if (expr->operands[i].type == VALUE_EXPR && may_stray(expr->operands[i].expr))
+            return true;
+    return false;
+}
+
+void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
+{
+    size_t first = conjuncts->count;
+    split(expr, conjuncts);
+    for (size_t i = first; i + 1 < conjuncts->count; i++) {
+        if (may_stray(conjuncts->at[i])) {
+            conjuncts->count = first;
+            vec_push(conjuncts, expr);
+        }
+    }
 }
 
 bool expr_members(const Expr *expr, Properties *members)

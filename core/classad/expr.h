@@ -23,7 +23,8 @@ Value expr_as_value(const Expr *expr);
 void expr_unparse(const Expr *expr, Text *text);
 // Equal for expressions of the same structure, in any store. Constant time.
 uint64_t expr_hash(const Expr *expr);
-// Appends the operands of the outermost `&&`s, through parentheses; else the expression itself.
+// Appends the operands of the outermost `&&`s, through parentheses, if each means the same alone;
+// else the expression itself.
 void expr_conjuncts(const Expr *expr, Exprs *conjuncts);
 
 typedef struct {

@@ -156,8 +156,23 @@ static void say_of_missing_slots(Plan *plan, const Pool *pool)
             elsewhere);
 }
 
+static void say_of_lagging_ads(Plan *plan, const Pool *pool)
+{
+    size_t count = 0;
+    const char *first = NULL;
+    for (Id id = 0; id < pool->machines.count; id++)
+        if (pool->policy->startds.at[id]->ads_lag && !count++)
+            first = pool->machines.at[id].name;
+    if (count)
+        say(plan,
+            "Where the slot ads have another START or RANK than the config (%s, first %s), the "
+            "config's is taken to be in force.",
+            format_count(&plan->strings, count, "machine"), first);
+}
+
 static void say_of_pool(Plan *plan, const Pool *pool)
 {
+    say_of_lagging_ads(plan, pool);
     say_of_missing_slots(plan, pool);
     vec_each(gap, &pool->gaps)
         say(plan, "%s", *gap);

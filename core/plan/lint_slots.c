@@ -86,11 +86,10 @@ static const Macro *unmet_type(Lint *lint, const Ids *types, bool backfill)
     vec_each(type, types) {
         bool partitionable = slot_type_is_partitionable(lint->site->config, (int)*type),
              met = false;
-        machine_each_slot(id, lint->pool, lint->machine) {
+        startd_each_slot(id, lint->pool, lint->machine) {
             const Slot *slot = &lint->pool->slots.at[id];
             met |= slot->type == *type && slot->backfill == backfill &&
-                   slot->kind == (partitionable ? SLOT_PARTITIONABLE : SLOT_STATIC) &&
-                   !slot->left_over;
+                   slot->kind == (partitionable ? SLOT_PARTITIONABLE : SLOT_STATIC);
         }
         if (!met)
             return lint_macro(lint, arena_format(&lint->arena, "NUM_SLOTS_TYPE_%u", *type));

@@ -38,8 +38,7 @@ static void bind(Funnel *funnel, Obstacle obstacle, const Expr *clause)
 // Idle cores are what makes an admin ask, so what keeps the job from them is told.
 static void count_idle_cores(Funnel *funnel)
 {
-    each_word(word, funnel)
-    {
+    each_word(word, funnel) {
         word_each(bit, funnel->set[word] & ~funnel->kept[word] & ~funnel->offers->held[word]) {
             const Slot *slot =
                 offers_slot(funnel->offers, funnel->offers->all.at[word * 64 + bit].slot);
@@ -63,19 +62,22 @@ static void step(Funnel *funnel, Obstacle obstacle, const Expr *clause)
     if (!funnel->rehearsal->focus.brief)
         vec_push(&funnel->diagnosis->steps, (Step){obstacle, clause, funnel->left - left, left});
     funnel->left = left;
-    each_word(word, funnel) funnel->set[word] = funnel->kept[word];
+    each_word(word, funnel)
+        funnel->set[word] = funnel->kept[word];
 }
 
 static void drop(Funnel *funnel, Obstacle obstacle, const uint64_t *dropped)
 {
-    each_word(word, funnel) funnel->kept[word] &= ~dropped[word];
+    each_word(word, funnel)
+        funnel->kept[word] &= ~dropped[word];
     step(funnel, obstacle, NULL);
 }
 
 // `spared` may be NULL.
 static void drop_all_but(Funnel *funnel, Obstacle obstacle, const uint64_t *spared)
 {
-    each_word(word, funnel) funnel->kept[word] &= spared ? spared[word] : 0;
+    each_word(word, funnel)
+        funnel->kept[word] &= spared ? spared[word] : 0;
     step(funnel, obstacle, NULL);
 }
 
@@ -84,8 +86,9 @@ static void step_clause(Funnel *funnel, Obstacle obstacle, const Expr *clause, S
 {
     const uint64_t *roomy =
         obstacle == OBSTACLE_SIZE ? sizes_pass_when_empty(funnel->rehearsal, clause, side) : NULL;
-    each_word(word, funnel) funnel->kept[word] |=
-        funnel->set[word] & (funnel->rehearsal->fitting[word] | (roomy ? roomy[word] : 0));
+    each_word(word, funnel)
+        funnel->kept[word] |=
+            funnel->set[word] & (funnel->rehearsal->fitting[word] | (roomy ? roomy[word] : 0));
     step(funnel, obstacle, clause);
 }
 
@@ -156,7 +159,8 @@ static void test_size(Funnel *funnel, Obstacle obstacle)
     Rehearsal *rehearsal = funnel->rehearsal;
     Diagnosis *diagnosis = funnel->diagnosis;
     bool when_empty = obstacle == OBSTACLE_SIZE;
-    each_word(word, funnel) rehearsal->others[word] = funnel->set[word];
+    each_word(word, funnel)
+        rehearsal->others[word] = funnel->set[word];
     test_job_clauses(funnel, obstacle);
     test_slot_clauses(funnel, obstacle);
     if (!when_empty)
@@ -172,8 +176,8 @@ static void test_match(Funnel *funnel)
 {
     const Rehearsal *rehearsal = funnel->rehearsal;
     bool any = false;
-    each_word(word, funnel) any |=
-        (funnel->set[word] & rehearsal->fitting[word] & ~rehearsal->hidden[word]) != 0;
+    each_word(word, funnel)
+        any |= (funnel->set[word] & rehearsal->fitting[word] & ~rehearsal->hidden[word]) != 0;
     if (any && rehearsal->focus.brief) {
         drop(funnel, OBSTACLE_SLOT_CONSTRAINT, rehearsal->hidden);
         drop_all_but(funnel, OBSTACLE_ROOM, rehearsal->fitting);
@@ -272,15 +276,16 @@ static void test_preemption(Funnel *funnel)
         drop(funnel, OBSTACLE_NO_PREEMPTION, funnel->rehearsal->withheld);
         return;
     }
-    each_word(word, funnel) allowed[word] =
-        funnel->set[word] &
-        (sets[ENTRY_FREE][word] | sets[ENTRY_BY_RANK][word] | sets[ENTRY_BY_PRIORITY][word]);
+    each_word(word, funnel)
+        allowed[word] = funnel->set[word] & (sets[ENTRY_FREE][word] | sets[ENTRY_BY_RANK][word] |
+                                             sets[ENTRY_BY_PRIORITY][word]);
     const Reads *reads = policy->preemption_requirements ? reads_of(&negotiation->engine->reads,
                                                                     policy->preemption_requirements)
                                                          : NULL;
     for (size_t i = 0; reads && funnel->left && i < reads->clause_count; i++) {
         matcher_keep(&negotiation->matcher, reads->clauses[i], SIDE_SLOT, funnel->kept);
-        each_word(word, funnel) funnel->kept[word] |= allowed[word];
+        each_word(word, funnel)
+            funnel->kept[word] |= allowed[word];
         step(funnel, OBSTACLE_PREEMPTION, reads->clauses[i]);
     }
     drop_all_but(funnel, OBSTACLE_RANK, allowed);
@@ -314,9 +319,11 @@ static void run_sieve(Funnel *funnel)
     sieve_run(negotiation, negotiation->turn, sieve);
     if (negotiation->policy->consider_preemption)
         funnel->diagnosis->protected_slots = sieve->protected_count;
-    each_word(word, funnel) rehearsal->fitting[word] = negotiation->merged[word];
+    each_word(word, funnel)
+        rehearsal->fitting[word] = negotiation->merged[word];
     for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
-        each_word(word, funnel) rehearsal->by_entry[entry][word] = 0;
+        each_word(word, funnel)
+            rehearsal->by_entry[entry][word] = 0;
         vec_each(sifted, &sieve->words)
             rehearsal->by_entry[entry][sifted->word] = sifted->by_entry[entry];
     }
@@ -333,7 +340,8 @@ void funnel_run(Rehearsal *rehearsal, Diagnosis *diagnosis)
     const Offers *offers = &negotiation->offers;
     Funnel funnel = {rehearsal, negotiation,    offers,
                      diagnosis, rehearsal->set, .kept = rehearsal->kept};
-    each_word(word, &funnel) funnel.kept[word] = funnel.set[word] = offers->available[word];
+    each_word(word, &funnel)
+        funnel.kept[word] = funnel.set[word] = offers->available[word];
     diagnosis->slot_count = funnel.left = bitset_count(funnel.set, offers->words);
     diagnosis->obstacle = OBSTACLE_UNAVAILABLE; // stands if the pool has no slots
     run_sieve(&funnel);

@@ -32,7 +32,7 @@ static bool has_parted_with(const Pool *pool, Eval *eval, Id id, double cores)
     const Slot *parent = &pool->slots.at[id];
     const Resource *cpus = &pool->machines.at[parent->machine].hardware->resources[RESOURCE_CPUS];
     double missing = field_number(eval, parent->ad, cpus->names[FORM_TOTAL_SLOT], 0);
-    machine_each_slot(other, pool, parent->machine)
+    startd_each_slot(other, pool, parent->machine)
         if (other == id || pool->slots.at[other].parent == id)
             missing -= pool->slots.at[other].amounts.of[RESOURCE_CPUS];
     return missing >= cores;
@@ -75,7 +75,7 @@ static Id find_seat(Pool *pool, Eval *eval, const Map *tops, const Job *job)
     Id top = name ? find_top(tops, name, &number, &eval->scratch) : NO_ID, seat = top;
     if (top == NO_ID || (pool->slots.at[top].kind == SLOT_PARTITIONABLE) != (number > 0))
         return NO_ID;
-    machine_each_slot(id, pool, pool->slots.at[top].machine)
+    startd_each_slot(id, pool, pool->slots.at[top].machine)
         if (pool->slots.at[id].parent == top && pool->slots.at[id].child_number == number)
             seat = id;
     if (!is_later_news(eval, &pool->slots.at[seat], job))
@@ -107,10 +107,23 @@ static void seat_job(Pool *pool, Eval *eval, Id id, Id job_id)
     pool_begin_activation(pool, eval, id, job->started);
 }
 
-void pool_seat_late_starts(Pool *pool, Eval *eval, const Ids *jobs)
+static int compare_starts(const void *a, const void *b, void *pool)
 {
+    const Job *jobs = ((const Pool *)pool)->jobs.at;
+    Id first = *(const Id *)a, second = *(const Id *)b;
+    return jobs[first].started != jobs[second].started
+               ? COMPARE(jobs[first].started, jobs[second].started)
+               : COMPARE(first, second);
+}
+
+// In the order that they started, since an ad that knows of one knows of those before it.
+void pool_seat_late_starts(Pool *pool, Eval *eval, Ids *jobs)
+{
+    if (!jobs->count)
+        return;
+    qsort_r(jobs->at, jobs->count, sizeof *jobs->at, compare_starts, pool);
     Map tops = {0};
-    for (Id id = 0; jobs->count && id < pool->slots.count; id++)
+    for (Id id = 0; id < pool->slots.count; id++)
         if (pool->slots.at[id].kind != SLOT_DYNAMIC)
             map_insert(&tops, hash_string(pool->slots.at[id].top_name), NULL)->number = id;
     vec_each(job, jobs) {

@@ -41,7 +41,7 @@ static Id find_job(Pool *pool, Eval *eval, const Map *jobs, const Slot *slot, si
     JobKey key = {.proc = (int32_t)*stand_ins};
     const MapEntry *entry =
         read_job_key(pool, eval, slot, &key) ? map_find(jobs, job_key_hash(key)) : NULL;
-    if (entry && entry->number != NO_ID && pool->jobs.at[entry->number].slot == NO_ID)
+    if (entry && pool->jobs.at[entry->number].slot == NO_ID)
         return (Id)entry->number;
     ++*stand_ins;
     vec_push(&pool->jobs, (Job){.ad = stand_in_ad(pool, eval, slot),
@@ -130,21 +130,33 @@ static bool runs_job(const Slot *slot)
            slot->activity != ACTIVITY_IDLE && !slot->left_over;
 }
 
-// The jobs that slots name: by job_key_hash, the Id or NO_ID. Other running ones go in `unnamed`.
-static Map index_named_jobs(const Pool *pool, Eval *eval, Ids *unnamed)
+static bool has_moved_on(Eval *eval, const Job *job, const Slot *slot)
 {
-    Map jobs = {0};
+    return job->started > field_integer(eval, slot->ad, NAME_JobStart, job->started) &&
+           value_hash(eval_in_ad(eval, job->ad, NAME_RemoteHost)) !=
+               value_hash(eval_in_ad(eval, slot->ad, NAME_Name));
+}
+
+// The jobs that slots name: their Ids by job_key_hash. Running jobs that no slot's ad shows
+// where they now are go in `late`.
+static Map index_named_jobs(const Pool *pool, Eval *eval, Ids *late)
+{
+    Map slots = {0}, jobs = {0};
     JobKey key;
-    vec_each(slot, &pool->slots)
-        if (runs_job(slot) && read_job_key(pool, eval, slot, &key))
-            map_insert(&jobs, job_key_hash(key), NULL)->number = NO_ID;
+    for (Id id = 0; id < pool->slots.count; id++)
+        if (runs_job(&pool->slots.at[id]) && read_job_key(pool, eval, &pool->slots.at[id], &key))
+            map_insert(&slots, job_key_hash(key), NULL)->number = id;
     for (Id id = 0; id < pool->jobs.count; id++) {
-        MapEntry *entry = map_find(&jobs, job_key_hash(pool_job_key(pool, id)));
-        if (entry)
-            entry->number = id;
-        else if (job_has_shadow(&pool->jobs.at[id]))
-            vec_push(unnamed, id);
+        const Job *job = &pool->jobs.at[id];
+        uint64_t hash = job_key_hash(pool_job_key(pool, id));
+        const MapEntry *named = map_find(&slots, hash);
+        if (named)
+            map_insert(&jobs, hash, NULL)->number = id;
+        if (job_has_shadow(job) &&
+            (!named || has_moved_on(eval, job, &pool->slots.at[named->number])))
+            vec_push(late, id);
     }
+    map_free(&slots);
     return jobs;
 }
 
@@ -153,10 +165,10 @@ bool pool_link_claims(Pool *pool, Error *error)
     if (!check_jobs_differ(pool, error))
         return false;
     Eval eval = pool_eval(pool);
-    Ids unnamed = {0};
-    Map jobs = index_named_jobs(pool, &eval, &unnamed);
-    pool_seat_late_starts(pool, &eval, &unnamed);
-    vec_free(&unnamed);
+    Ids late = {0};
+    Map jobs = index_named_jobs(pool, &eval, &late);
+    pool_seat_late_starts(pool, &eval, &late);
+    vec_free(&late);
     size_t stand_ins = 0;
     for (Id id = 0; id < pool->slots.count; id++) {
         const Slot *slot = &pool->slots.at[id];

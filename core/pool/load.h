@@ -17,8 +17,8 @@ bool pool_load_jobs(Pool *pool, const Ads *ads, Error *error);
 // Ties each claimed slot to its job, making a stand-in for a job whose ad was not read.
 // A job that stands twice is an error.
 bool pool_link_claims(Pool *pool, Error *error);
-// Puts running jobs that no slot's ad names on the slots that their own ads name.
-void pool_seat_late_starts(Pool *pool, Eval *eval, const Ids *jobs);
+// Puts running jobs that no slot's ad shows on the slots that their own ads name.
+void pool_seat_late_starts(Pool *pool, Eval *eval, Ids *jobs);
 // From `condor_userprio -long -modular`.
 void pool_load_accounts(Pool *pool, const Ads *ads);
 

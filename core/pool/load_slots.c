@@ -163,11 +163,12 @@ static void read_resources(Loader *loader, Slot *slot)
             parent->amounts.of[i] -= slot->amounts.of[i];
 }
 
-// A dynamic slot whose parent was not read stands alone, as a static one.
+// A dynamic slot whose parent was not read stands alone, as a static one. So does one that is left
+// over.
 static void place(Loader *loader, const Entry *entry, Slot *slot)
 {
     const Slot *parent = loader->parent == NO_ID ? NULL : &loader->pool->slots.at[loader->parent];
-    if (entry->child_number && parent && parent->number == entry->number) {
+    if (entry->child_number && !slot->left_over && parent && parent->number == entry->number) {
         slot->kind = SLOT_DYNAMIC;
         slot->parent = loader->parent;
         slot->child_number = (uint16_t)entry->child_number;
@@ -214,7 +215,7 @@ static void add_slot(Loader *loader, const Entry *entry)
     else if (slot.state == STATE_DRAINED || field_flag(eval, ad, NAME_Draining))
         machine->drain = DRAIN_GRACEFUL;
     Id id = pool_add_slot(pool, &slot);
-    if (slot.kind != SLOT_DYNAMIC)
+    if (slot.kind != SLOT_DYNAMIC && !slot.left_over)
         loader->parent = slot.kind == SLOT_PARTITIONABLE ? id : NO_ID;
 }
 
@@ -274,7 +275,7 @@ static void report_left_overs(Pool *pool)
             first = pool->machines.at[slot->machine].name;
     if (count)
         pool_add_gap(pool,
-                     "Slot ads that are left from before a startd restarted (%zu, some of %s) are "
+                     "Slot ads that are left from before a startd restarted (%zu, first on %s) are "
                      "taken to expire after 15 minutes. Until then the negotiator matches them, "
                      "and no job starts there.",
                      count, first);

@@ -72,7 +72,7 @@ struct ScheddPolicy {
 // For the slots of one SlotID.
 typedef struct {
     const Ad *advertised; // what edits have changed since the slot's ad was made
-    const Ad *internal;   // all that the config gives, PREEMPT and its kin too
+    const Ad *internal;   // all that the config gives, PREEMPT and the like too
     bool has_rank;        // else the startd itself has no Rank, although it advertises 0.0
     const Expr *modify_request[FIRST_CUSTOM_RESOURCE];
 } SlotPolicy;
@@ -84,6 +84,7 @@ typedef struct {
     size_t slot_count;
     Ids shared_attributes, child_attributes, job_attributes; // Names: STARTD_SLOT_ATTRS and kin
     bool must_modify_request, gives_leftovers;
+    bool ads_lag;  // its config has another START or RANK than its ads
     bool watchful; // it may evict, suspend or enter Owner state of its own accord
     double polling_interval;
 } StartdPolicy;

@@ -142,6 +142,8 @@ Slot slot_child_of(const Pool *pool, Id parent_id, uint16_t number)
 
 static bool comes_before(const Slot *a, const Slot *b)
 {
+    if (a->left_over != b->left_over)
+        return b->left_over;
     return a->number != b->number ? a->number < b->number : a->child_number <= b->child_number;
 }
 

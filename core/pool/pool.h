@@ -17,7 +17,7 @@ typedef enum { DRAIN_NONE, DRAIN_GRACEFUL, DRAIN_QUICK, DRAIN_FAST } Drain;
 typedef struct {
     const char *name;
     const Hardware *hardware;
-    Id first_slot; // then Slot.next, in the order slot1, slot1_1, slot1_2, slot2
+    Id first_slot; // then Slot.next, in the order slot1, slot1_1, slot1_2, slot2; left-overs last
     Drain drain;
     bool has_backfill;
     int64_t left_over_until; // when the collector drops the ads of such slots
@@ -253,6 +253,11 @@ void pool_compact_jobs(Pool *pool);
 #define machine_each_slot(id, pool, machine) \
     for (Id id = (pool)->machines.at[machine].first_slot; (id) != NO_ID; \
          (id) = (pool)->slots.at[id].next)
+
+// The same for those that its startd has, which leaves out any that are left over.
+#define startd_each_slot(id, pool, machine) \
+    for (Id id = (pool)->machines.at[machine].first_slot; \
+         (id) != NO_ID && !(pool)->slots.at[id].left_over; (id) = (pool)->slots.at[id].next)
 
 // Name a slot or a job even after it is gone.
 typedef struct {

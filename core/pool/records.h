@@ -12,7 +12,7 @@ typedef struct {
     const Pool *pool;
     const Slot *slot;
     Eval *eval;
-    bool internal; // as the startd itself sees it, with PREEMPT and its kin
+    bool internal; // as the startd itself sees it, with PREEMPT and the like
     int depth;     // of attributes that are worked out by evaluation
 } SlotRecord;
 

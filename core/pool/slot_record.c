@@ -18,7 +18,7 @@ static Value evaluate_on(const SlotRecord *record, Id other, Name name)
     return eval_attribute(record->eval, name, &view.record, NULL);
 }
 
-// ChildCpus and its kin: a partitionable slot's list of one attribute of each dynamic slot.
+// ChildCpus and the like: a partitionable slot's list of one attribute of each dynamic slot.
 static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Name name,
                        Arena *scratch, Value *value)
 {
@@ -70,7 +70,7 @@ static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *star
     if (!seen_shared && !ids_have(&startd->shared_attributes, shared))
         return false;
     *value = value_undefined();
-    machine_each_slot(id, record->pool, record->slot->machine) {
+    startd_each_slot(id, record->pool, record->slot->machine) {
         const Slot *other = &record->pool->slots.at[id];
         if (other->number == number && other->child_number == child_number)
             *value = evaluate_on(record, id, shared);

@@ -18,7 +18,7 @@ bool slot_holds_resources(const Slot *slot)
 DeviceSet machine_primary_devices(const Pool *pool, Id machine)
 {
     DeviceSet devices = {0};
-    machine_each_slot(id, pool, machine) {
+    startd_each_slot(id, pool, machine) {
         const Slot *slot = &pool->slots.at[id];
         if (!slot->backfill && slot_holds_resources(slot))
             device_set_add(&devices, &slot->devices);
@@ -38,7 +38,7 @@ Amounts slot_offered(const Pool *pool, const Slot *slot, DeviceSet *devices)
     if (!slot->backfill)
         return amounts;
     const Hardware *hardware = pool->machines.at[slot->machine].hardware;
-    machine_each_slot(id, pool, slot->machine) {
+    startd_each_slot(id, pool, slot->machine) {
         const Slot *primary = &pool->slots.at[id];
         if (primary->backfill || !slot_holds_resources(primary))
             continue;
@@ -112,7 +112,7 @@ bool is_device_list(const Pool *pool, const Slot *slot, Name name)
            hardware->resources[resource].device_count;
 }
 
-// GPUs_Capability and its kin: what all the devices of a new dynamic slot have in common.
+// GPUs_Capability and the like: what all the devices of a new dynamic slot have in common.
 static Value common_property(const SlotRecord *record, const Hardware *hardware,
                              const Resource *resource, Name name)
 {

@@ -69,7 +69,7 @@ static Value clock_attribute(const Pool *pool, const Ad *ad, Name name)
 static int64_t count_slots(const Pool *pool, const Slot *slot, bool children_only)
 {
     int64_t count = 0;
-    machine_each_slot(id, pool, slot->machine) {
+    startd_each_slot(id, pool, slot->machine) {
         const Slot *other = &pool->slots.at[id];
         count += !children_only || (other->kind == SLOT_DYNAMIC && other->number == slot->number);
     }

@@ -4,12 +4,14 @@
 
 #include "core/config/knob.h"
 #include "core/config/slot_policy.h"
+#include "core/pool/records.h"
 #include "core/pool/settings.h"
 
 typedef struct {
     SettingReader reader;
     Policy *policy;
     StartdPolicy *startd;
+    bool draining; // so that its ads have another START
 } Builder;
 
 static void release(DaemonPolicy *daemon)
@@ -29,18 +31,42 @@ static const Value *find_attribute(const Attributes *attributes, Name name)
     return NULL;
 }
 
+static bool ad_disagrees(const Ad *ad, const Attributes *configured, Name name)
+{
+    const Value *told = ad_find(ad, name), *set = find_attribute(configured, name);
+    if (name == NAME_Rank && is_stand_in_rank(told) && is_stand_in_rank(set))
+        return false;
+    return told && set && value_hash(*told) != value_hash(*set);
+}
+
+// For some seconds after a reconfig, the collector still has the ad from before it. Other
+// attributes may differ from the config for good, since programs can set them.
+static bool is_overdue(const Ad *ad, Name name)
+{
+    return name == NAME_Start || name == NAME_Rank || !ad_find(ad, name);
+}
+
 // The ad is the truth for as long as the config is the one that it was made from.
 static bool find_edited(Builder *builder, const Slot *slot, const Attributes *now, AdDraft *edited)
 {
     const Config *config = builder->reader.config, *original = builder->startd->advertised_config;
-    if (!original || original == config)
-        return true;
     Attributes before = {0};
-    if (!slot_policy_attributes(original, slot->type, slot->number, &before, builder->reader.error))
+    if (!original)
+        return true;
+    if (original == config) {
+        before = *now;
+        vec_unshare(&before);
+    } else if (!slot_policy_attributes(original, slot->type, slot->number, &before,
+                                       builder->reader.error)) {
         return false;
+    }
+    bool lags = !builder->draining && (ad_disagrees(slot->ad, &before, NAME_Start) ||
+                                       ad_disagrees(slot->ad, &before, NAME_Rank));
+    builder->startd->ads_lag |= lags;
     vec_each(attribute, now) {
         const Value *old = find_attribute(&before, attribute->name);
-        if ((!old || value_hash(*old) != value_hash(attribute->value)) &&
+        if ((!old || value_hash(*old) != value_hash(attribute->value) ||
+             (lags && is_overdue(slot->ad, attribute->name))) &&
             slot_policy_is_advertised(config, slot->type, slot->number, attribute->name))
             ad_draft_set(edited, attribute->name, attribute->value);
     }
@@ -117,13 +143,13 @@ static bool tells_slots_apart(const Config *config)
 static bool read_slots(Builder *builder, const Pool *pool, Id machine)
 {
     StartdPolicy *startd = builder->startd;
-    machine_each_slot(id, pool, machine)
+    startd_each_slot(id, pool, machine)
         startd->slot_count = pool->slots.at[id].number + 1U;
     SlotPolicy *policies = arena_new(&builder->policy->arena, SlotPolicy, startd->slot_count + 1);
     startd->slots = policies;
     bool apart = startd->slot_count > 2 && tells_slots_apart(builder->reader.config);
     const Slot *last = NULL;
-    machine_each_slot(id, pool, machine) {
+    startd_each_slot(id, pool, machine) {
         const Slot *slot = &pool->slots.at[id];
         if (slot->kind == SLOT_DYNAMIC)
             continue;
@@ -161,7 +187,9 @@ bool policy_set_startd(Policy *policy, const Pool *pool, Id machine, const Confi
 {
     if (!policy->store)
         policy->store = store_create();
-    Builder builder = {{config, DAEMON_STARTD, .error = error}, policy, NULL};
+    Builder builder = {{config, DAEMON_STARTD, .error = error},
+                       policy,
+                       .draining = pool->machines.at[machine].drain};
     SettingReader *reader = &builder.reader;
     StartdPolicy *startd = policy_add_daemon(policy, sizeof *startd, reader, guessed, release);
     builder.startd = startd;

@@ -20,7 +20,7 @@ static void add_amounts(Amounts *balance, const Slot *slot, double sign)
 static Amounts excess_of_backfill(const Engine *engine, Id machine)
 {
     Amounts excess = {0};
-    machine_each_slot(id, engine->pool, machine)
+    startd_each_slot(id, engine->pool, machine)
         add_amounts(&excess, engine_slot(engine, id), engine_slot(engine, id)->backfill ? 1 : -1);
     for (size_t i = 0; i < MAX_RESOURCES; i++)
         excess.of[i] = excess.of[i] > 0 ? excess.of[i] : 0;
@@ -50,7 +50,7 @@ void backfill_mark_conflicts(Engine *engine, Id machine)
     DeviceSet primary = machine_primary_devices(engine->pool, machine);
     Amounts balance = excess_of_backfill(engine, machine);
     Ids contested = {0}, others = {0};
-    machine_each_slot(id, engine->pool, machine) {
+    startd_each_slot(id, engine->pool, machine) {
         const Slot *slot = engine_slot(engine, id);
         // A primary partitionable slot's amounts already lack its children's.
         if (slot->backfill ? slot_holds_resources(slot) : slot->kind != SLOT_DYNAMIC)

@@ -73,7 +73,7 @@ static void make_way(Engine *engine, const ClaimRequest *request)
         value_number_or(evaluate_for(engine, request->slot, request->claim.job, NAME_Rank), 0);
     vec_each(victim, &request->victims) {
         Slot *slot = engine_slot(engine, *victim);
-        if (slot->kind != SLOT_DYNAMIC || slot->left_over)
+        if (slot->kind != SLOT_DYNAMIC)
             continue;
         if (slot->activation.active)
             startd_evict(engine, *victim, rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY,

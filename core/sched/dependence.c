@@ -7,7 +7,7 @@ enum { MOST_NAMES = 400 };
 
 typedef struct {
     Finder *finder;
-    bool both_sides; // under countMatches and its kin, a name may be looked up in either ad
+    bool both_sides; // under countMatches and the like, a name may be looked up in either ad
     uint64_t signature;
     unsigned flags;
     size_t names;

@@ -4,7 +4,7 @@
 #include "core/sched/partition.h"
 
 // To be mixed into the memo's keys, so that those of one kind of thing are not another's.
-enum { MEMO_NUMBERS, MEMO_FIGURES, MEMO_HOPEFULS, MEMO_CONDITION /* one for each Side */ };
+enum { MEMO_NUMBERS, MEMO_NUMERIC_COLUMN, MEMO_HOPEFULS, MEMO_CONDITION /* one for each Side */ };
 
 typedef struct {
     Offers *offers;
@@ -12,7 +12,7 @@ typedef struct {
     Partitions partitions;
     const Record *job;
     Credit credit;         // for the job's own expressions
-    uint32_t request, era; // new for each request, and whenever the memo is emptied; never equal
+    uint32_t request, era; // from one count: of this request, and of the memo's last emptying
     Map memo;              // what has been worked out, mostly by the signatures of its Dependence
     Arena kept;            // all that it points to, which stays at least until the next request
     // If set, gets for each offer that is dropped the clause that dropped it.

@@ -8,7 +8,7 @@ typedef struct {
     size_t reference_count;
     const Expr *const *clauses;
     size_t clause_count;
-    unsigned flags; // EXPR_READS_CLOCK and its kin
+    unsigned flags; // EXPR_READS_CLOCK and the like
 } Reads;
 
 // A zeroed one is empty and ready.

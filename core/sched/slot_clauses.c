@@ -22,7 +22,7 @@ static void add_clause(Splitter *splitter, const Expr *expr)
 {
     Id id = map_number(&splitter->clause_ids, expr ? expr_hash(expr) : 0);
     if (id == splitter->found.all.count)
-        vec_push(&splitter->found.all, (SlotClause){{expr, .side = SIDE_SLOT}, .first = NO_ID});
+        vec_push(&splitter->found.all, (SlotClause){.test = {expr, .side = SIDE_SLOT}});
     vec_push(&splitter->clauses, id);
 }
 
@@ -68,16 +68,42 @@ static bool splits_as_before(const Splitter *splitter, Id offer)
 static void add_holders(Splitter *splitter, Id word, uint64_t holders)
 {
     SlotClauses *found = &splitter->found;
-    vec_each(id, &splitter->clauses) {
-        SlotClause *clause = &found->all.at[*id];
-        if (clause->first == NO_ID || found->holdings.at[clause->last].word != word) {
-            Id added = (Id)found->holdings.count;
-            *(clause->first == NO_ID ? &clause->first : &found->holdings.at[clause->last].next) =
-                added;
-            clause->last = added;
-            vec_push(&found->holdings, (Holding){*id, word, clause->test.places++, .next = NO_ID});
+    for (Id depth = 0; depth < splitter->clauses.count; depth++) {
+        SlotClause *clause = &found->all.at[splitter->clauses.at[depth]];
+        if (!clause->test.places || found->holdings.at[clause->newest].word != word) {
+            clause->newest = (Id)found->holdings.count;
+            vec_push(&found->holdings,
+                     (Holding){splitter->clauses.at[depth], word, .place = clause->test.places++});
         }
-        found->holdings.at[clause->last].offers |= holders;
+        Holding *holding = &found->holdings.at[clause->newest];
+        holding->offers |= holders;
+        holding->depth = depth > holding->depth ? depth : holding->depth;
+    }
+}
+
+static int compare_holdings(const void *left, const void *right)
+{
+    const Holding *a = left, *b = right;
+    return a->word != b->word     ? COMPARE(a->word, b->word)
+           : a->depth != b->depth ? COMPARE(a->depth, b->depth)
+                                  : COMPARE(a->clause, b->clause);
+}
+
+// A slot's clauses are tried in the order that it has them, so that the first to fail is blamed.
+static void put_in_order(SlotClauses *found)
+{
+    bool sorted = true;
+    for (size_t i = 1; i < found->holdings.count; i++)
+        sorted &= compare_holdings(&found->holdings.at[i - 1], &found->holdings.at[i]) < 0;
+    if (!sorted)
+        vec_sort(&found->holdings, compare_holdings);
+    for (Id i = 0; i < found->holdings.count; i++) {
+        Holding *holding = &found->holdings.at[i];
+        SlotClause *clause = &found->all.at[holding->clause];
+        holding->earlier = holding->place ? clause->newest : NO_ID;
+        clause->newest = i;
+        if (clause->test.places == 1 && !(holding->offers & (holding->offers - 1)))
+            clause->test.places = 0;
     }
 }
 
@@ -106,11 +132,7 @@ SlotClauses slot_clauses_collect(Matcher *matcher)
     Splitter splitter = {.matcher = matcher};
     for (Id word = 0; word < matcher->offers->words; word++)
         split_word(&splitter, word);
-    vec_each(clause, &splitter.found.all) {
-        uint64_t holders = splitter.found.holdings.at[clause->first].offers;
-        if (clause->test.places == 1 && !(holders & (holders - 1)))
-            clause->test.places = 0;
-    }
+    put_in_order(&splitter.found);
     map_free(&splitter.clause_ids);
     vec_free(&splitter.clauses);
     vec_free(&splitter.opened);
@@ -161,7 +183,7 @@ uint64_t slot_clauses_keep_viable(Matcher *matcher, SlotClauses *clauses, size_t
 bool slot_clause_apply(Matcher *matcher, SlotClauses *clauses, Id clause, uint64_t *set)
 {
     bool dropped = false;
-    for (Id i = clauses->all.at[clause].first; i != NO_ID; i = clauses->holdings.at[i].next) {
+    for (Id i = clauses->all.at[clause].newest; i != NO_ID; i = clauses->holdings.at[i].earlier) {
         const Holding *holding = &clauses->holdings.at[i];
         uint64_t kept = keep(matcher, clauses, holding, set[holding->word]);
         dropped |= kept != set[holding->word];

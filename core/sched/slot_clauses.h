@@ -1,4 +1,4 @@
-// Splits the offers' Requirements into clauses, through START and its kin.
+// Splits the offers' Requirements into clauses, through START and the like.
 #pragma once
 
 #include "core/sched/truths.h"
@@ -6,14 +6,15 @@
 // The offers of one word that have one clause.
 typedef struct {
     Id clause, word;
-    Id place; // among the clause's holdings
-    Id next;  // of those, or NO_ID
+    Id place;   // among the clause's holdings
+    Id earlier; // of those, or NO_ID
+    Id depth;   // the latest place that it has among the clauses of any of these offers
     uint64_t offers;
 } Holding;
 
 typedef struct {
-    Test test;      // its expression is NULL for Requirements that are missing or plainly not true
-    Id first, last; // holdings
+    Test test; // its expression is NULL for Requirements that are missing or plainly not true
+    Id newest; // holding
 } SlotClause;
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "core/sched/truths.h"
 
 #include "core/base/hash.h"
-#include "core/sched/figures.h"
+#include "core/sched/numeric_column.h"
 
 enum { UNKNOWN, IS_FALSE, IS_TRUE };
 enum {
@@ -19,7 +19,7 @@ typedef struct {
 struct Truths {
     Partition *partition; // NULL if it is the same for all
     uint64_t for_all;
-    Figures *figures; // if it compares an attribute with one number, as the next two say
+    NumericColumn *numeric; // if it compares an attribute with one number, as the next two say
     Relation relation;
     double number;
     uint8_t *by_class;
@@ -59,10 +59,10 @@ static bool names_slots_attribute(Matcher *matcher, Side side, Reference referen
 static bool is_one_number(Matcher *matcher, Side side, Value value, Id offer, double *number)
 {
     if (value.type != VALUE_EXPR)
-        return figure_of(value, number);
+        return is_exact_number(value, number);
     finder_search(&matcher->finder, value.expr, side);
     return !matcher->finder.uneven.count &&
-           figure_of(matcher_evaluate(matcher, value.expr, side, offer), number);
+           is_exact_number(matcher_evaluate(matcher, value.expr, side, offer), number);
 }
 
 // As in `TARGET.Memory >= RequestMemory`.
@@ -70,11 +70,11 @@ static void find_comparison(Matcher *matcher, const Test *test, Truths *truths, 
 {
     Comparison readings[2];
     size_t count = expr_comparisons(test->expr, readings);
-    for (size_t i = 0; i < count && !truths->figures; i++) {
+    for (size_t i = 0; i < count && !truths->numeric; i++) {
         truths->relation = readings[i].relation;
         if (names_slots_attribute(matcher, test->side, readings[i].attribute) &&
             is_one_number(matcher, test->side, readings[i].other, offer, &truths->number))
-            truths->figures = figures_find(matcher, readings[i].attribute.name);
+            truths->numeric = numeric_column_find(matcher, readings[i].attribute.name);
     }
 }
 
@@ -82,8 +82,8 @@ static void find_comparison(Matcher *matcher, const Test *test, Truths *truths, 
 static Learnt **find_pages(Matcher *matcher, const Test *test, const Truths *truths)
 {
     MapEntry unshared = {0}, *entry = &unshared;
-    if (truths->figures && test->places == matcher->offers->words) {
-        uint64_t key = hash_mix((uintptr_t)truths->figures, value_hash(value_real(truths->number)));
+    if (truths->numeric && test->places == matcher->offers->words) {
+        uint64_t key = hash_mix((uintptr_t)truths->numeric, value_hash(value_real(truths->number)));
         entry =
             map_insert(&matcher->memo, key + hash_bytes(&truths->relation, sizeof(Relation)), NULL);
     }
@@ -111,7 +111,7 @@ static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *t
     if (truths->charges == matcher->offers->ledger->charges)
         return true;
     const Partition *partition = truths->partition;
-    if (!partition || truths->figures || partition->examples.count > MOST_CLASSES_RECHECKED)
+    if (!partition || truths->numeric || partition->examples.count > MOST_CLASSES_RECHECKED)
         return false;
     for (size_t class = 0; class < truths->class_count; class ++) {
         if (truths->by_class[class] == UNKNOWN)
@@ -163,10 +163,10 @@ static bool holds_for_class(Matcher *matcher, const Test *test, const Peers *pee
 static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offers, Learnt *learnt)
 {
     Truths *truths = test->truths;
-    if (truths->figures) {
+    if (truths->numeric) {
         uint64_t settled;
-        learnt->truth |= figures_compare(truths->figures, truths->relation, truths->number, word,
-                                         offers, &settled);
+        learnt->truth |= numeric_column_compare(truths->numeric, truths->relation, truths->number,
+                                                word, offers, &settled);
         learnt->known |= settled;
     }
     uint64_t unknown = offers & ~learnt->known;
@@ -238,7 +238,7 @@ bool test_is_constant(Matcher *matcher, const Test *test)
 static bool is_worth_asking_of_all(const Matcher *matcher, const Test *test)
 {
     const Truths *truths = test->truths;
-    return test->valid_for == matcher->era || truths->figures ||
+    return test->valid_for == matcher->era || truths->numeric ||
            !partition_is_fine(truths->partition) || truths->requests >= REQUESTS_THAT_PAY;
 }
 

@@ -73,6 +73,24 @@ TEST(conjuncts_pass_through_parentheses)
     text_free(&text);
 }
 
+// After countMatches has found a name in the other ad, HTCondor stays there.
+TEST(conjuncts_are_not_parted_from_a_call_that_strays)
+{
+    static const struct {
+        const char *source;
+        size_t count;
+    } splits[] = {{"a && (b && countMatches(Need, GPUs) > 0) && c", 1},
+                  {"countMatches(TARGET.Need, GPUs) && c", 1},
+                  {"countMatches(MY.Need, TARGET.GPUs) && c", 2},
+                  {"a && countMatches(Need, GPUs)", 2}};
+    for (size_t i = 0; i < COUNT_OF(splits); i++) {
+        Exprs conjuncts = {0};
+        expr_conjuncts(parsed(splits[i].source), &conjuncts);
+        assert_int_equal(conjuncts.count, splits[i].count);
+        vec_free(&conjuncts);
+    }
+}
+
 static void check_references(const char *source, const char *expected, unsigned flags)
 {
     static const char *const scopes[] = {"", "MY.", "TARGET."};
@@ -119,6 +137,7 @@ int main(void)
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(hashes_follow_structure),
         cmocka_unit_test(conjuncts_pass_through_parentheses),
+        cmocka_unit_test(conjuncts_are_not_parted_from_a_call_that_strays),
         cmocka_unit_test(references_cover_what_evaluation_reads),
         cmocka_unit_test(a_lone_attribute_is_a_reference),
     };

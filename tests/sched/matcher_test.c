@@ -1,5 +1,6 @@
 // The matcher's shortcuts, on pools whose sets of slots take several words.
 #include "core/plan/future.h"
+#include "core/sched/inspect.h"
 #include "core/source/session.h"
 #include "tests/support/folder.h"
 #include "tests/support/test.h"
@@ -83,11 +84,47 @@ TEST(a_clause_of_some_slots_is_not_mistaken_for_one_of_all)
     assert_int_equal(count_starts(&folder), MACHINES);
 }
 
+static void count_blamed_starts(void *count, const Event *event, Engine *engine)
+{
+    if (event->kind != EVENT_REJECT)
+        return;
+    Inspection inspection = engine_inspect(engine, event);
+    Text text = {0};
+    vec_each(rejected, &inspection.rejected)
+        expr_unparse(rejected->clause, &text);
+    for (const char *at = text_string(&text); (at = strstr(at, "Owner")); at++)
+        ++*(size_t *)count;
+    text_free(&text);
+    inspection_free(&inspection);
+}
+
+// The slots are too small as well, which their Requirements ask about after START.
+TEST(the_first_clause_to_fail_is_blamed)
+{
+    Folder folder = folder_create();
+    write_rack(&folder, "a", "START = Owner == \"bob\"");
+    write_rack(&folder, "b", "START = Cpus > 0 && Owner == \"cat\"");
+    write_jobs(&folder, "waiting/01-ann.sub", "+RequestCpus = 2\n+Requirements = true");
+    Session *session = session_open(&(Source){SOURCE_SCENARIO, .place = folder.path}, NULL, NULL);
+    assert_non_null(session);
+    size_t count = 0;
+    Future future = {0};
+    assert_true(future_run(
+        session->pool,
+        &(FutureOptions){.max_cycles = 1, .hear = count_blamed_starts, .context = &count}, &future,
+        NULL));
+    assert_int_equal(count, 2 * MACHINES);
+    future_free(&future);
+    session_close(session);
+    folder_remove(&folder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(close_numbers_compare_exactly),
         cmocka_unit_test(a_clause_of_some_slots_is_not_mistaken_for_one_of_all),
+        cmocka_unit_test(the_first_clause_to_fail_is_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

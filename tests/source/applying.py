@@ -183,7 +183,7 @@ def test_a_plan_names_ads_that_a_restart_left_behind(pool):
         "before/slots.ads", pool.read("before/slots.ads").replace("DaemonStartTime = 17", "DaemonStartTime = 16", 3)
     )
     pool.edit("schedd.running", ": (0))", ": (60))")
-    assert "left from before a startd restarted (3, some of node1" in assumed() and "COOL_DOWN" in assumed()
+    assert "left from before a startd restarted (3, first on node1" in assumed() and "COOL_DOWN" in assumed()
 
 
 def test_a_transform_goes_beside_the_one_that_htcondor_appends(pool):

@@ -36,7 +36,42 @@ static const struct {
     // The partitionable slot was advertised, and its child not yet.
     {SLOT("slot1", WHOLE(2)), JOB(1, RUNS("slot1_1@node", 999)), "slot1_1@node", 2},
     {SLOT("slot1", WHOLE(3)), JOB(1, RUNS("slot1_1@node", 800)), "", 3},
+    // It knows of the earlier and larger of two.
+    {SLOT("slot1", WHOLE(2) "\nTotalSlotCpus = 4"),
+     JOB(1, RUNS("slot1_2@node", 1001)) JOB(5, RUNS("slot1_1@node", 999) "\nCpusProvisioned = 2"),
+     "slot1_2@node", 1},
+    // The job has been evicted, and has started again.
+    {SLOT("slot1", BUSY("1.0")) SLOT("slot2", FREE "\nSlotID = 2"),
+     JOB(1, RUNS("slot2@node", 1003)) JOB(5, RUNS("slot1@node", 1001)), "slot2@node", 0},
+    // A backfill slot does not yield to a primary one that is gone.
+    {SLOT("slot1", WHOLE(3) "\nDaemonStartTime = 900\nRequirements = false")
+         SLOT("slot1_1", BUSY("9.0") "\nDaemonStartTime = 5\nDynamicSlot = true\nCpus = 2")
+             SLOT("slot2", WHOLE(3) "\nDaemonStartTime = 900\nSlotID = 2\nBackfillSlot = true"),
+     JOB(1, "JobStatus = 5"), "", 3},
 };
+
+static Session *open_folder(const Folder *folder)
+{
+    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder->path}, NULL, NULL);
+    assert_non_null(session);
+    return session;
+}
+
+static size_t count_starts(Session *session)
+{
+    size_t starts = 0;
+    vec_each(cycle, &session_plan(session, PLAN_DEFAULT_CYCLES, NULL, NULL)->edited.cycles)
+        starts += cycle->started.count;
+    return starts;
+}
+
+static bool assumes(Session *session, const char *words)
+{
+    vec_each(sentence, &session_plan(session, PLAN_DEFAULT_CYCLES, NULL, NULL)->assumptions)
+        if (strstr(*sentence, words))
+            return true;
+    return false;
+}
 
 TEST(a_job_takes_a_slot_whose_ad_does_not_show_it_yet)
 {
@@ -44,22 +79,17 @@ TEST(a_job_takes_a_slot_whose_ad_does_not_show_it_yet)
         Folder folder = folder_create();
         folder_write(&folder, "slots.ads", "%s", readings[i].slots);
         folder_write(&folder, "jobs.ads", "%s" JOB(2, "") JOB(3, "") JOB(4, ""), readings[i].job);
-        Session *session =
-            session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
-        assert_non_null(session);
+        Session *session = open_folder(&folder);
         const Pool *pool = session->pool;
         Id slot = pool->jobs.at[0].slot;
         const char *name =
             slot == NO_ID ? "" : slot_key_name(pool_slot_key(pool, slot), &folder.arena);
-        size_t starts = 0;
-        vec_each(cycle, &session_plan(session, PLAN_DEFAULT_CYCLES, NULL, NULL)->edited.cycles)
-            starts += cycle->started.count;
-        if (strcmp(name, readings[i].runs_on) != 0 || starts != readings[i].starts)
-            fail_msg("reading %zu: runs on '%s', and %zu start", i, name, starts);
-        if (slot != NO_ID) {
+        if (strcmp(name, readings[i].runs_on) != 0 || count_starts(session) != readings[i].starts)
+            fail_msg("reading %zu: runs on '%s', and %zu start", i, name, count_starts(session));
+        if (slot != NO_ID)
             assert_string_equal(pool->slots.at[slot].claim.user, "ann@x");
-            assert_int_equal(pool->jobs.count, 4);
-        }
+        vec_each(job, &pool->jobs)
+            assert_true(!job->stand_in || slot == NO_ID);
         session_close(session);
         folder_remove(&folder);
     }
@@ -75,8 +105,7 @@ TEST(no_job_starts_on_a_slot_from_before_a_restart)
             "slot2", FREE "\nSlotID = 2\nDaemonStartTime = 5\nLastHeardFrom = 880\nDraining = true")
             SLOT("slot3", BUSY("2.0") "\nSlotID = 3\nDaemonStartTime = 5\nLastHeardFrom = 880"));
     folder_write(&folder, "jobs.ads", JOB(2, "") JOB(3, "") JOB(4, ""));
-    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
-    assert_non_null(session);
+    Session *session = open_folder(&folder);
     Pool *pool = session->pool;
     assert_int_equal(pool->jobs.at[0].status, JOB_IDLE);
     Events events = {0};
@@ -102,13 +131,39 @@ TEST(a_plan_names_a_machine_that_has_gone_silent)
     for (int heard = 300; heard <= 400; heard += 100) {
         Folder folder = folder_create();
         folder_write(&folder, "slots.ads", SLOT("slot1", FREE "\nLastHeardFrom = %d"), heard);
-        Session *session =
-            session_open(&(Source){SOURCE_SNAPSHOT, .place = folder.path}, NULL, NULL);
-        assert_non_null(session);
-        bool told = false;
-        vec_each(sentence, &session_plan(session, 1, NULL, NULL)->assumptions)
-            told |= strstr(*sentence, "not reported for over 10 minutes (1, such as node)") != NULL;
-        assert_int_equal(told, heard == 300);
+        Session *session = open_folder(&folder);
+        assert_int_equal(assumes(session, "for over 10 minutes (1, such as node)"), heard == 300);
+        session_close(session);
+        folder_remove(&folder);
+    }
+}
+
+// The ad says START = true, and has Healthy from a program.
+static const struct {
+    const char *config;
+    size_t starts;
+    bool lags;
+} configs[] = {
+    {"Healthy = false\nSTARTD_ATTRS = Healthy", 1, false},
+    {"START = TARGET.ClusterId > 5", 0, true},
+    {"START = Healthy && Open\nHealthy = false\nOpen = true\nSTARTD_ATTRS = Healthy, Open", 1,
+     true},
+    {"RANK = 5", 1, true},
+};
+
+TEST(a_config_in_force_outranks_an_ad_from_before_it)
+{
+    for (size_t i = 0; i < COUNT_OF(configs); i++) {
+        Folder folder = folder_create();
+        folder_write(
+            &folder, "slots.ads",
+            SLOT("slot1", FREE "\nStart = true\nRank = 0.0\nHealthy = true\nRequirements = Start"));
+        folder_write(&folder, "jobs.ads", JOB(2, ""));
+        folder_write(&folder, "config/startd/node.conf", "%s\n", configs[i].config);
+        Session *session = open_folder(&folder);
+        if (count_starts(session) != configs[i].starts ||
+            assumes(session, "another START or RANK") != configs[i].lags)
+            fail_msg("%zu start under %s", count_starts(session), configs[i].config);
         session_close(session);
         folder_remove(&folder);
     }
@@ -120,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_job_takes_a_slot_whose_ad_does_not_show_it_yet),
         cmocka_unit_test(no_job_starts_on_a_slot_from_before_a_restart),
         cmocka_unit_test(a_plan_names_a_machine_that_has_gone_silent),
+        cmocka_unit_test(a_config_in_force_outranks_an_ad_from_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "core/sched/figures.h"
+#include "core/sched/numeric_column.h"
 
 #include "core/base/hash.h"
 
@@ -8,42 +8,42 @@ typedef struct {
     float of[64];
 } Word;
 
-struct Figures {
+struct NumericColumn {
     Matcher *matcher;
     const Column *column;
     Word *words[];
 };
 
-bool figure_of(Value value, double *number)
+bool is_exact_number(Value value, double *number)
 {
     return value_to_number(value, number) && *number > -0x1p53 && *number < 0x1p53;
 }
 
-Figures *figures_find(Matcher *matcher, Name name)
+NumericColumn *numeric_column_find(Matcher *matcher, Name name)
 {
     const Column *column = finder_column(&matcher->finder, name);
     if (column->has_expressions || column->flags)
         return NULL;
-    MapEntry *entry = map_insert(&matcher->memo, hash_mix(MEMO_FIGURES, name), NULL);
+    MapEntry *entry = map_insert(&matcher->memo, hash_mix(MEMO_NUMERIC_COLUMN, name), NULL);
     if (!entry->pointer) {
-        Figures *figures = entry->pointer = arena_alloc(
-            &matcher->kept, 1, sizeof(Figures) + matcher->offers->words * sizeof(Word *));
-        *figures = (Figures){matcher, column};
+        NumericColumn *numeric = entry->pointer = arena_alloc(
+            &matcher->kept, 1, sizeof(NumericColumn) + matcher->offers->words * sizeof(Word *));
+        *numeric = (NumericColumn){matcher, column};
     }
     return entry->pointer;
 }
 
-static const Word *read_word(Figures *figures, size_t index, uint64_t offers)
+static const Word *read_word(NumericColumn *numeric, size_t index, uint64_t offers)
 {
-    if (!figures->words[index])
-        figures->words[index] = arena_new(&figures->matcher->kept, Word, 1);
-    Word *word = figures->words[index];
+    if (!numeric->words[index])
+        numeric->words[index] = arena_new(&numeric->matcher->kept, Word, 1);
+    Word *word = numeric->words[index];
     word_each(bit, offers & ~word->read) {
         Value value;
-        if (!column_find(figures->column, figures->matcher->offers, (Id)(index * 64 + bit), &value))
+        if (!column_find(numeric->column, numeric->matcher->offers, (Id)(index * 64 + bit), &value))
             continue;
         double number;
-        if (figure_of(value, &number)) {
+        if (is_exact_number(value, &number)) {
             word->of[bit] = (float)number;
             word->numbers |= (uint64_t)1 << bit;
             word->rounded |= (uint64_t)(word->of[bit] != number) << bit;
@@ -78,10 +78,10 @@ static Sides compare_all(const Word *word, float number)
     return sides;
 }
 
-uint64_t figures_compare(Figures *figures, Relation relation, double number, size_t word,
-                         uint64_t offers, uint64_t *settled)
+uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, double number,
+                                size_t word, uint64_t offers, uint64_t *settled)
 {
-    const Word *read = read_word(figures, word, offers);
+    const Word *read = read_word(numeric, word, offers);
     Sides sides = compare_all(read, (float)number);
     // Rounding keeps numbers in order, but may make two the same.
     uint64_t level = ~sides.below & ~sides.above;

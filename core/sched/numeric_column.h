@@ -5,13 +5,13 @@
 #include "core/classad/comparison.h"
 #include "core/sched/matcher.h"
 
-typedef struct Figures Figures;
+typedef struct NumericColumn NumericColumn;
 
 // Whether the value is a number that compares exactly as a double.
-bool figure_of(Value value, double *number);
+bool is_exact_number(Value value, double *number);
 // NULL if the attribute may be an expression. It lasts as the matcher's memo does.
-Figures *figures_find(Matcher *matcher, Name name);
+NumericColumn *numeric_column_find(Matcher *matcher, Name name);
 // The offers of one word that have a number in that relation to `number`, among those that it puts
 // in `*settled`. It settles all of `offers` but a few, which only the evaluator can compare.
-uint64_t figures_compare(Figures *figures, Relation relation, double number, size_t word,
-                         uint64_t offers, uint64_t *settled);
+uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, double number,
+                                size_t word, uint64_t offers, uint64_t *settled);
