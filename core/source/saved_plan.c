@@ -25,6 +25,12 @@ static uint64_t digest_add(uint64_t digest, const char *text, bool fold_case)
     return digest;
 }
 
+// The master marks each daemon's environment with its process id and its time of birth.
+static bool is_birthmark(const Macro *macro)
+{
+    return macro->file && *macro->file == '<' && string_has_prefix_nocase(macro->name, "ANCESTOR_");
+}
+
 // The order of the macros does not count.
 static uint64_t digest_config(const Config *config)
 {
@@ -32,7 +38,8 @@ static uint64_t digest_config(const Config *config)
     uint64_t sum = 0;
     config_macros(config, &macros);
     vec_each(macro, &macros)
-        sum += digest_add(digest_add(DIGEST_START, (*macro)->name, true), (*macro)->raw, false);
+        if (!is_birthmark(*macro))
+            sum += digest_add(digest_add(DIGEST_START, (*macro)->name, true), (*macro)->raw, false);
     vec_free(&macros);
     return sum;
 }

@@ -92,6 +92,16 @@ def test_a_saved_plan_holds_only_while_the_policy_does(pool):
     assert pool.running("negotiator", "GROUP_QUOTA_b") == "3"
 
 
+def test_a_restart_is_no_change_of_policy(pool):
+    running = pool.read("startd.running")
+    pool.write("startd.running", f"{running}\n# from <Environment>\nANCESTOR_7 = 8:100:1\n")
+    pool.run(*QUOTA_EDIT, "plan --out plan.json")
+    pool.edit("startd.running", "8:100:1", "9:200:2")
+    allow(pool)
+    pool.run("apply --yes plan.json")
+    assert pool.running("negotiator", "GROUP_QUOTA_b") == "3"
+
+
 def test_what_cannot_be_applied_stops_all_of_it(pool):
     allow(pool)
     pool.write("job.sub", "executable = /bin/true\nqueue\n")
