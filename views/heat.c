@@ -57,8 +57,9 @@ static Tile tile_of(const Pool *pool, Id machine, const Id *groups)
     MachineUse use = machine_use(pool, machine);
     Tile tile = {.load = use.used.of[RESOURCE_CPUS] / fmax(1, use.total.of[RESOURCE_CPUS]),
                  .role = ROLE_FREE};
-    tile.closed = host->drain || (host->first_slot != NO_ID && tile.load == 0 &&
-                                  pool->slots.at[host->first_slot].state == STATE_OWNER);
+    tile.closed =
+        machine_is_closing(host) || (host->first_slot != NO_ID && tile.load == 0 &&
+                                     pool->slots.at[host->first_slot].state == STATE_OWNER);
     if (tile.load > 0 && groups) {
         size_t colour = colour_of(largest_group(pool, machine, groups));
         tile.role = (Role)(ROLE_GROUP_1 + colour);

@@ -97,7 +97,7 @@ static double stranded_on(const Pool *pool, Id machine, size_t resource, const A
         const Slot *slot = &pool->slots.at[id];
         const double *has = slot->amounts.of;
         if (!slot_is_claimed(slot) && !slot->backfill &&
-            (pool->machines.at[machine].drain || slot->state == STATE_OWNER ||
+            (machine_is_closing(&pool->machines.at[machine]) || slot->state == STATE_OWNER ||
              has[RESOURCE_CPUS] < smallest->of[RESOURCE_CPUS] ||
              has[RESOURCE_MEMORY] < smallest->of[RESOURCE_MEMORY]))
             stranded += has[resource];

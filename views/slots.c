@@ -94,7 +94,10 @@ static void show_state(const Cell *cell, Line *line)
 {
     const Slot *slot = slot_of(cell);
     if (cell->row->heading)
-        line_add(line, ROLE_WARNING, machine_of(cell)->drain ? "Draining" : "");
+        line_add(line, ROLE_WARNING,
+                 machine_of(cell)->shutdown ? "Stopping"
+                 : machine_of(cell)->drain  ? "Draining"
+                                            : "");
     else if (slot->activity == ACTIVITY_IDLE)
         line_add(line, slot->state == STATE_UNCLAIMED ? ROLE_MUTED : ROLE_WARNING,
                  slot_state_name(slot->state));

@@ -53,6 +53,10 @@
     X(JobCurrentStartDate) \
     X(JobCurrentStartExecutingDate) \
     X(JobId) \
+    X(JobMaterializeLimit) \
+    X(JobMaterializeMaxIdle) \
+    X(JobMaterializeNextProcId) \
+    X(JobMaterializePaused) \
     X(JobMaxVacateTime) \
     X(JobPrio) \
     X(JobStart) \

@@ -186,9 +186,17 @@ static void say_of_pool(Plan *plan, const Pool *pool)
         if (slot->kind != SLOT_GONE && slot->kind != SLOT_DYNAMIC &&
             ad_find(slot->ad, NAME_Offline))
             say(plan, "Offline slots are matched and never woken.");
-    vec_each(machine, &pool->machines)
+    vec_each(machine, &pool->machines) {
         if (machine->drain)
             say(plan, "A machine that has drained stays so.");
+        if (machine->shutdown)
+            say(plan, "A startd that is shutting down does not come back.");
+    }
+    if (pool->factories.count)
+        say(plan,
+            "Jobs that max_idle or max_materialize holds back (in %s) are taken to be like those "
+            "before them.",
+            format_count(&plan->strings, pool->factories.count, "cluster"));
     bool parallel = false;
     vec_each(job, &pool->jobs)
         parallel |= job->status == JOB_IDLE &&

@@ -181,6 +181,7 @@ Diagnoses why_diagnose(const Inquiry *inquiry, Focus focus, Progress *progress)
             vec_push(&director.original, id);
     }
     pool_compact_jobs(pool);
+    pool->factories.count = 0;
     Engine *engine = engine_create(pool, &(EngineOptions){hear, &director, .still = true});
     engine_cycle(engine, 0);
     engine_free(engine);

@@ -292,12 +292,14 @@ bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error
     Changes changes = {0};
     bool ok = true;
     // A job that the edits submit has to be there before it can be changed.
-    if (why_find_job(search.base, search.key) == NO_ID) {
+    if (search.staged && why_find_job(search.base, search.key) == NO_ID) {
         ok = edits_make(search.staged, search.base, &(EngineOptions){.still = true}, &changes,
                         error);
         search.staged = NULL;
     }
-    if (ok && search_from(&search, position_in(&search, inquiry, &diagnoses, job)))
+    // One that its factory has yet to make cannot be.
+    if (ok && why_find_job(search.base, search.key) != NO_ID &&
+        search_from(&search, position_in(&search, inquiry, &diagnoses, job)))
         simplify(&search);
     if (!why->remedy.change)
         why->remedy.outcome = search.trials ? "None of the changes that were tried starts it."

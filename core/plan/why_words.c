@@ -55,9 +55,10 @@ static const ObstacleInfo obstacles[OBSTACLE_COUNT] = {
                        "no slot that it wants is large enough, even when empty"},
     [OBSTACLE_START] = {WHY_START, "slot", "START accepts the job", "START refuses it",
                         "START refuses it on every slot that would do"},
-    [OBSTACLE_UNAVAILABLE] = {WHY_UNAVAILABLE, "slot", "is not draining or changing hands",
-                              "no slot is available",
-                              "any slot that would do is draining, or changing hands"},
+    [OBSTACLE_UNAVAILABLE] =
+        {WHY_UNAVAILABLE, "slot", "is not draining, stopping or changing hands",
+         "no slot is available",
+         "any slot that would do is draining, shutting down or changing hands"},
     [OBSTACLE_SLOT_CONSTRAINT] = {WHY_HIDDEN, "slot", "passes NEGOTIATOR_SLOT_CONSTRAINT",
                                   "slots hidden from negotiator",
                                   "NEGOTIATOR_SLOT_CONSTRAINT hides every slot that would do"},

@@ -60,7 +60,7 @@ static Cause cause_of_leaving(const Pool *pool, const Slot *slot)
 {
     if (slot->waiting.user)
         return slot->waiting.rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY;
-    if (pool->machines.at[slot->machine].drain)
+    if (machine_is_closing(&pool->machines.at[slot->machine]))
         return CAUSE_DRAIN;
     if (slot->activity != ACTIVITY_RETIRING && slot->state != STATE_PREEMPTING)
         return CAUSE_NONE;

@@ -25,7 +25,7 @@ void pool_load_accounts(Pool *pool, const Ads *ads);
 // Moves the devices that the ad lists as assigned from a partitionable slot to its child.
 void slot_take_assigned(const Hardware *hardware, Eval *eval, const Ad *ad, Slot *parent,
                         Slot *child);
-// Queues the procs of a new cluster, as of now.
+// Queues the procs of a new cluster, as of now, or as many as its limits allow.
 void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t count);
 // Also sets what the row keeps of the ad for speed.
 void job_set_ad(Job *job, Eval *eval, const Ad *ad);

@@ -2,6 +2,7 @@
 
 #include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
+#include "core/pool/factory.h"
 #include "core/pool/load.h"
 #include "core/pool/policy.h"
 #include "core/pool/records.h"
@@ -121,14 +122,27 @@ void pool_queue_cluster(Pool *pool, Id schedd, const Ad *const *procs, size_t co
     int32_t cluster = pool->schedds.at[schedd].next_cluster;
     Eval eval = pool_eval(pool);
     Job job = {0};
+    Factory factory = {0};
+    bool is_throttled = false;
     for (size_t proc = 0; proc < count; proc++) {
         if (procs[proc] != job.ad)
             job = describe(pool, &eval, procs[proc], schedd);
         job.cluster = cluster;
         job.proc = (int32_t)proc;
         job.queued = job.entered_status = pool->now;
-        if (job.account != NO_ID)
-            add_job(pool, &job);
+        if (job.account == NO_ID)
+            continue;
+        if (!proc)
+            is_throttled = factory_read(&eval, &job, (int32_t)count, &factory);
+        if (is_throttled && proc &&
+            (factory.idle >= factory.max_idle || factory.jobs >= factory.max_jobs)) {
+            factory.model = job;
+            factory.next_proc = job.proc;
+            vec_push(&pool->factories, factory);
+            break;
+        }
+        factory_count(&factory, job.status, 1);
+        add_job(pool, &job);
     }
     eval_free(&eval);
 }

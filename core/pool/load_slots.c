@@ -3,7 +3,7 @@
 #include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
-#include "core/pool/records.h"
+#include "core/pool/slot_state.h"
 
 // By default a startd reports every 300 seconds, and the collector keeps an ad for 900.
 enum { TWO_REPORTS_MISSED = 660, AD_LIFETIME = 900 };
@@ -219,6 +219,24 @@ static void add_slot(Loader *loader, const Entry *entry)
         loader->parent = slot.kind == SLOT_PARTITIONABLE ? id : NO_ID;
 }
 
+// A startd that is shutting down says so only by Requirements that are false with no other cause.
+// If it does so peacefully, its jobs have decades to retire.
+static Shutdown read_shutdown(const Pool *pool, Eval *eval, Id machine)
+{
+    bool unexplained = false, peaceful = false;
+    startd_each_slot(id, pool, machine) {
+        const Slot *slot = &pool->slots.at[id];
+        const Value *requirements = ad_find(slot->ad, NAME_Requirements);
+        if (!requirements || !value_is_copy(*requirements, value_boolean(false)))
+            return SHUTDOWN_NONE;
+        unexplained |= !slot_is_unavailable(pool, slot) && !slot->waiting.user;
+        peaceful |=
+            field_integer(eval, slot->ad, NAME_RetirementTimeRemaining, 0) > INT32_MAX / 2 &&
+            field_integer(eval, slot->ad, NAME_MaxJobRetirementTime, 0) < INT32_MAX / 2;
+    }
+    return peaceful ? SHUTDOWN_PEACEFUL : unexplained ? SHUTDOWN_GRACEFUL : SHUTDOWN_NONE;
+}
+
 static void add_machine_slots(Pool *pool, Eval *eval, const Entry *entries, size_t count)
 {
     Loader loader = {pool, eval, entries->machine, .parent = NO_ID};
@@ -234,6 +252,7 @@ static void add_machine_slots(Pool *pool, Eval *eval, const Entry *entries, size
     vec_free(&tops);
     for (size_t i = 0; i < count; i++)
         add_slot(&loader, &entries[i]);
+    pool->machines.at[loader.machine].shutdown = read_shutdown(pool, eval, loader.machine);
 }
 
 // A host may run several startds, whose slots differ after the first "@" of their names.
@@ -337,6 +356,7 @@ void pool_replace_slots(Pool *pool, Id id, const Ads *ads)
     pool->significant.count = 0;
     machine->has_backfill = false;
     machine->drain = DRAIN_NONE;
+    machine->shutdown = SHUTDOWN_NONE;
     Eval eval = pool_eval(pool);
     Entries entries = {0};
     for (size_t i = 0; i < ads->count; i++) {

@@ -7,7 +7,7 @@
     (action(&(pool)->machines), action(&(pool)->slots), action(&(pool)->jobs), \
      action(&(pool)->schedds), action(&(pool)->accounts), action(&(pool)->groups), \
      action(&(pool)->miscounts), action(&(pool)->arrivals), action(&(pool)->significant), \
-     action(&(pool)->vacant_slots), action(&(pool)->gaps))
+     action(&(pool)->vacant_slots), action(&(pool)->gaps), action(&(pool)->factories))
 
 Pool *pool_create(Store *store, int64_t now)
 {

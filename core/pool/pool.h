@@ -13,12 +13,15 @@ typedef uint32_t Id;
 
 typedef enum { DRAIN_NONE, DRAIN_GRACEFUL, DRAIN_QUICK, DRAIN_FAST } Drain;
 
+typedef enum { SHUTDOWN_NONE, SHUTDOWN_GRACEFUL, SHUTDOWN_PEACEFUL } Shutdown;
+
 // One startd.
 typedef struct {
     const char *name;
     const Hardware *hardware;
     Id first_slot; // then Slot.next, in the order slot1, slot1_1, slot1_2, slot2; left-overs last
     Drain drain;
+    Shutdown shutdown;
     bool has_backfill;
     int64_t left_over_until; // when the collector drops the ads of such slots
     const Ad *first_ad;
@@ -152,6 +155,14 @@ typedef struct {
     Id schedd, account, slot;
 } Job;
 
+// A cluster that has jobs yet to be made; see factory.h.
+typedef struct {
+    Job model; // of those
+    int32_t next_proc, total;
+    int32_t max_idle, max_jobs;
+    int32_t idle, jobs; // in the queue; held ones count as idle
+} Factory;
+
 typedef struct {
     const char *name;
     int32_t next_cluster;
@@ -208,6 +219,7 @@ typedef struct {
     Vec(Machine) machines;
     Vec(Slot) slots;
     Vec(Job) jobs;
+    Vec(Factory) factories;
     Vec(Schedd) schedds;
     Vec(Account) accounts;
     Vec(GroupMemory) groups;
@@ -290,6 +302,12 @@ static inline const Value *slot_as_read(const Pool *pool, const Slot *slot, Name
     const Machine *machine = &pool->machines.at[slot->machine];
     return ad_find(name_filter_may_have(&machine->varying, name) ? slot->ad : machine->first_ad,
                    name);
+}
+
+// Whether it takes no job, and its own are to leave.
+static inline bool machine_is_closing(const Machine *machine)
+{
+    return machine->drain || machine->shutdown;
 }
 
 static inline bool slot_is_claimed(const Slot *slot)

@@ -36,8 +36,9 @@ bool slot_borrows_ad(const Pool *pool, const Slot *slot)
 
 bool slot_is_unavailable(const Pool *pool, const Slot *slot)
 {
-    return pool->machines.at[slot->machine].drain || slot->state == STATE_PREEMPTING ||
-           slot->state == STATE_MATCHED || slot->state == STATE_DRAINED;
+    return machine_is_closing(&pool->machines.at[slot->machine]) ||
+           slot->state == STATE_PREEMPTING || slot->state == STATE_MATCHED ||
+           slot->state == STATE_DRAINED;
 }
 
 static Value requirements(const Pool *pool, const Slot *slot)
@@ -273,6 +274,8 @@ int64_t slot_retirement_left(const SlotRecord *record)
     JobRecord job = job_record(record->pool, slot->claim.job);
     double allowed = value_number_or(
         eval_attribute(record->eval, NAME_MaxJobRetirementTime, &machine.record, &job.record), 0);
+    if (record->pool->machines.at[slot->machine].shutdown == SHUTDOWN_PEACEFUL && allowed != -1)
+        allowed = INT32_MAX;
     if (!(allowed > 0))
         return 0;
     // A job may ask for less, and not for more.

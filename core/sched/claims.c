@@ -217,7 +217,7 @@ static bool may_run_another(Engine *engine, Id id)
 {
     const Slot *slot = engine_slot(engine, id);
     if (slot->state != STATE_CLAIMED || slot->activity == ACTIVITY_RETIRING || slot->waiting.user ||
-        engine->pool->machines.at[slot->machine].drain)
+        machine_is_closing(&engine->pool->machines.at[slot->machine]))
         return false;
     startd_enter(engine, id, STATE_CLAIMED, ACTIVITY_IDLE);
     double worklife = value_number_or(startd_evaluate(engine, id, NAME_CLAIM_WORKLIFE), -1);

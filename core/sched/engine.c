@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/base/hash.h"
+#include "core/pool/factory.h"
 #include "core/pool/load.h"
 #include "core/sched/autocluster.h"
 #include "core/sched/negotiation.h"
@@ -132,9 +133,10 @@ void engine_settle(Engine *engine)
         start_claimed_jobs(engine);
         visit_due_machines(engine);
         if (!engine->unsettled && !engine->claimed.count)
-            return;
+            break;
     }
     start_claimed_jobs(engine);
+    schedd_run_factories(engine);
 }
 
 static void poll_startds(Engine *engine)
@@ -176,6 +178,14 @@ static int64_t cycle_gap(const NegotiatorPolicy *policy, double wanted)
     return whole_number(fmax(wanted, fmax(policy->cycle_delay, policy->min_interval)));
 }
 
+void engine_reschedule(Engine *engine, Id schedd)
+{
+    Pool *pool = engine->pool;
+    if (pool->policy->schedds.at[schedd]->sends_reschedule)
+        pool->next_cycle = earlier(pool->next_cycle, pool->priorities_updated +
+                                                         cycle_gap(pool->policy->negotiator, 1));
+}
+
 static void arrive(Engine *engine, Arrival *arrival)
 {
     Pool *pool = engine->pool;
@@ -188,9 +198,7 @@ static void arrive(Engine *engine, Arrival *arrival)
     pool_queue_cluster(pool, arrival->schedd, arrival->jobs.at, arrival->jobs.count);
     for (Id id = first; id < pool->jobs.count; id++)
         queue_update(engine, id);
-    if (pool->policy->schedds.at[arrival->schedd]->sends_reschedule)
-        pool->next_cycle = earlier(pool->next_cycle, pool->priorities_updated +
-                                                         cycle_gap(pool->policy->negotiator, 1));
+    engine_reschedule(engine, arrival->schedd);
     Event event = engine_event(engine, EVENT_SUBMIT, first, NO_ID);
     event.count = pool->jobs.count - first;
     engine_emit(engine, &event);
@@ -259,6 +267,9 @@ void engine_advance(Engine *engine, int64_t seconds)
 
 void engine_remove_cluster(Engine *engine, Id schedd, int32_t cluster)
 {
+    Factory *factory = pool_factory_of(engine->pool, &(Job){.cluster = cluster, .schedd = schedd});
+    if (factory)
+        factory->total = 0;
     for (Id id = 0; id < engine->pool->jobs.count; id++) {
         const Job *job = engine_job(engine, id);
         if (job->schedd == schedd && job->cluster == cluster && job->status != JOB_GONE)
@@ -275,7 +286,10 @@ void engine_pending(Engine *engine, Events *events)
                 continue;
             Event event = startd_retirement_event(engine, id);
             event.time = engine->pool->now;
-            vec_push(events, event);
+            // A peaceful shutdown lets the job finish.
+            if (event.due - event.time < INT32_MAX / 2 ||
+                engine->pool->machines.at[machine].shutdown != SHUTDOWN_PEACEFUL)
+                vec_push(events, event);
         }
     }
 }

@@ -31,6 +31,8 @@ static bool may_retire(SlotRecord record)
     Value time;
     record.internal = true;
     Origin origin = slot_attribute_origin(&record, NAME_MaxJobRetirementTime, &time);
+    if (record.pool->machines.at[record.slot->machine].shutdown)
+        return true;
     return origin != ORIGIN_NONE &&
            (origin != ORIGIN_STORED || time.type == VALUE_EXPR || value_number_or(time, 0) > 0);
 }

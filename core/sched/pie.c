@@ -174,6 +174,7 @@ static void let_claims_catch_up(Negotiation *negotiation)
             memcpy(engine->seen_slots, view->slots.at, view->slots.count * sizeof(Slot));
     }
     engine_send_claims(engine, negotiation->older_requests);
+    view->jobs = engine->pool->jobs; // factories may have added some
     negotiation->older_requests = engine->requests.count;
     engine_eval(engine, &negotiation->policy->daemon);
 }

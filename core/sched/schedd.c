@@ -1,5 +1,7 @@
 #include "core/sched/schedd.h"
 
+#include "core/pool/factory.h"
+
 static const ScheddPolicy *policy_of(const Engine *engine, Id schedd)
 {
     return engine->pool->policy->schedds.at[schedd];
@@ -77,6 +79,30 @@ void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run 
     vec_push(&engine->requests, asked);
 }
 
+static bool make_job(Engine *engine, Factory *factory)
+{
+    Id job = factory ? factory_make(engine->pool, factory) : NO_ID;
+    if (job == NO_ID)
+        return false;
+    engine_job(engine, job)->autocluster = 0;
+    queue_update(engine, job);
+    engine_reschedule(engine, factory->model.schedd);
+    return true;
+}
+
+void schedd_run_factories(Engine *engine)
+{
+    Pool *pool = engine->pool;
+    size_t kept = 0;
+    vec_each(factory, &pool->factories) {
+        while (factory->idle < factory->max_idle && make_job(engine, factory))
+            continue;
+        if (factory->next_proc < factory->total)
+            pool->factories.at[kept++] = *factory;
+    }
+    pool->factories.count = kept;
+}
+
 // Leftovers come with no concurrency limits, so no job that names one can use them.
 void schedd_take_leftovers(Engine *engine, Id slot, const Claim *claim)
 {
@@ -87,6 +113,10 @@ void schedd_take_leftovers(Engine *engine, Id slot, const Claim *claim)
     asked.claim.reuse_rank = 0;
     SlotRecord record = slot_record(engine->pool, slot, &engine->eval);
     asked.claim.job = schedd_find_job(engine, &asked.claim, &record.record);
+    // The job that has just been placed starts, and so has another made, before they come.
+    if (asked.claim.job == NO_ID &&
+        make_job(engine, pool_factory_of(engine->pool, engine_job(engine, claim->job))))
+        asked.claim.job = schedd_find_job(engine, &asked.claim, &record.record);
     if (asked.claim.job != NO_ID)
         vec_push(&engine->requests, asked);
 }
@@ -96,6 +126,11 @@ void schedd_set_status(Engine *engine, Id id, JobStatus status)
     Job *job = engine_job(engine, id);
     if (job->status == status)
         return;
+    Factory *factory = pool_factory_of(engine->pool, job);
+    if (factory) {
+        factory_count(factory, job->status, -1);
+        factory_count(factory, status, 1);
+    }
     job->status = status;
     job->entered_status = engine->pool->now;
     job->changed = true;

@@ -39,3 +39,5 @@ bool periodic_in_shadows(const Pool *pool);
 void periodic_run(Engine *engine);
 // Takes a job out of the queue for good, wherever it is.
 void schedd_remove(Engine *engine, Id job, const char *why);
+// Makes the jobs that max_idle and max_materialize now leave room for.
+void schedd_run_factories(Engine *engine);

@@ -49,6 +49,8 @@ void engine_emit(Engine *engine, Event *event);
 Eval *engine_eval(Engine *engine, const DaemonPolicy *daemon);
 // Has the machine's startd look at its slots before time moves on.
 void engine_touch(Engine *engine, Id machine);
+// Brings the next cycle forward, as a schedd with new jobs asks for.
+void engine_reschedule(Engine *engine, Id schedd);
 // Has startds answer the oldest claim requests.
 void engine_send_claims(Engine *engine, size_t most);
 // Plays out claims, starts and evictions until nothing more happens at this moment.

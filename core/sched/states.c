@@ -48,6 +48,11 @@ static Drain drain_of(const Engine *engine, const Slot *slot)
     return engine->pool->machines.at[slot->machine].drain;
 }
 
+static bool is_closing(const Engine *engine, const Slot *slot)
+{
+    return machine_is_closing(&engine->pool->machines.at[slot->machine]);
+}
+
 static int64_t own_retirement(Engine *engine, Id id)
 {
     SlotRecord record = slot_record_internal(engine->pool, id, &engine->eval);
@@ -108,7 +113,7 @@ static int64_t vacating_takes(Engine *engine, Id id)
 
 static bool must_leave(const Engine *engine, const Slot *slot)
 {
-    return slot->waiting.user || drain_of(engine, slot) || slot->activation.preempt_was_true;
+    return slot->waiting.user || is_closing(engine, slot) || slot->activation.preempt_was_true;
 }
 
 bool startd_job_must_leave(const Engine *engine, Id slot)
@@ -122,7 +127,7 @@ static Cause cause_of(const Engine *engine, const Slot *slot)
         return slot->activation.leaving;
     if (slot->waiting.user)
         return slot->waiting.rank > slot->claim.rank ? CAUSE_RANK : CAUSE_PRIORITY;
-    return drain_of(engine, slot) ? CAUSE_DRAIN : CAUSE_POLICY;
+    return is_closing(engine, slot) ? CAUSE_DRAIN : CAUSE_POLICY;
 }
 
 static const char *detail_of(Engine *engine, const Slot *slot, Cause cause)
@@ -131,6 +136,8 @@ static const char *detail_of(Engine *engine, const Slot *slot, Cause cause)
     const char *conflict = slot_conflict_text(engine->pool, slot, scratch);
     if (cause == CAUSE_BACKFILL && conflict)
         return intern(arena_format(scratch, "a primary slot needs its %s", conflict));
+    if (cause == CAUSE_DRAIN && !drain_of(engine, slot))
+        return "its startd is shutting down";
     return cause == CAUSE_PRIORITY ? slot->waiting.grounds : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "core/pool/ad_fields.h"
+#include "core/pool/factory.h"
 #include "core/pool/load.h"
 #include "core/sched/engine.h"
 #include "core/source/loaders.h"
@@ -170,6 +171,7 @@ static void load_history(Loader *loader)
     vec_each(ad, &loader->survey->ads[ADS_NEGOTIATOR])
         pool->priorities_updated =
             field_integer(&loader->eval, *ad, NAME_LastNegotiationCycleTime0, pool->now);
+    pool_load_factories(pool);
     check_job_count(loader);
     vec_each(gap, &loader->survey->gaps)
         pool_add_gap(pool, "%s", *gap);

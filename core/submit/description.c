@@ -173,11 +173,8 @@ static bool materializes_late(const Reader *reader)
 {
     static const char *const KEYWORDS[] = {"max_materialize", "max_idle", "materialize_max_idle"};
     for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++)
-        if (macro_table_find(&reader->keywords, KEYWORDS[i])) {
-            submit_warn(reader->run, "%s is not modelled: every job is queued at once.",
-                        KEYWORDS[i]);
+        if (macro_table_find(&reader->keywords, KEYWORDS[i]))
             return true;
-        }
     return false;
 }
 

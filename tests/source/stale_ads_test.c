@@ -1,4 +1,4 @@
-// Ads are not all of one moment, and the later are to be believed.
+// What a pool's ads do not say outright, or no longer say truly.
 #include "core/pool/records.h"
 #include "core/source/session.h"
 #include "tests/support/folder.h"
@@ -169,6 +169,32 @@ TEST(a_config_in_force_outranks_an_ad_from_before_it)
     }
 }
 
+#define STOPPING "\nRequirements = false\nMaxJobRetirementTime = 0"
+
+// The attributes are as a real startd had them after condor_off, with and without -peaceful.
+TEST(a_startd_that_is_shutting_down_takes_no_job)
+{
+    for (int peaceful = 0; peaceful < 2; peaceful++) {
+        Folder folder = folder_create();
+        folder_write(&folder, "slots.ads",
+                     SLOT("slot1", BUSY("1.0") STOPPING
+                          "\nActivity = \"Retiring\"\nRetirementTimeRemaining = %d")
+                         SLOT("slot2", FREE STOPPING "\nSlotID = 2"),
+                     peaceful ? INT32_MAX - 100 : 0);
+        folder_write(&folder, "jobs.ads", JOB(1, RUNS("slot1@node", 900)) JOB(2, ""));
+        Session *session = open_folder(&folder);
+        assert_int_equal(count_starts(session), 0);
+        const Future *future = &session->plan->edited;
+        assert_int_equal(future->cycles.count, !peaceful);
+        assert_int_equal(future->pending.count, 0);
+        if (!peaceful)
+            assert_string_equal(future->cycles.at[0].evicted.at[0].detail,
+                                "its startd is shutting down");
+        session_close(session);
+        folder_remove(&folder);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +202,7 @@ int main(void)
         cmocka_unit_test(no_job_starts_on_a_slot_from_before_a_restart),
         cmocka_unit_test(a_plan_names_a_machine_that_has_gone_silent),
         cmocka_unit_test(a_config_in_force_outranks_an_ad_from_before_it),
+        cmocka_unit_test(a_startd_that_is_shutting_down_takes_no_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

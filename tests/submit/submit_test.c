@@ -150,7 +150,7 @@ TEST(what_is_passed_over_gives_one_warning)
         {"", "cron_hour = 3\nqueue", "cron_hour is not modelled"},
         {"", "transfer_input_files = big.tar\nqueue", "not measured"},
         {"", "queue 0", "queues one job"},
-        {"MAX_JOBS_PER_SUBMISSION = 2", "max_idle = 1\nqueue 3", "queued at once"},
+        {"MAX_JOBS_PER_SUBMISSION = 2", "max_idle = 1\ncron_hour = 3\nqueue 3", "cron_hour"},
     };
     Bench bench = bench_open();
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

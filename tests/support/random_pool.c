@@ -137,7 +137,10 @@ static void write_cluster(Dice *dice, const char *stage)
                     PICK(dice, "<", "<=", "==", "!=", ">=", ">"),
                     PICK(dice, "Level", "TARGET.Level", "Hall", "RequestCpus + 1"));
     add_line(&text, PICK(dice, "", "+RunTime = 100 + random(400)", "+VacateDelay = 20"));
-    text_format(&text, "queue %d\n", roll(dice, 1, dice->most_jobs));
+    int count = roll(dice, 1, dice->most_jobs);
+    if (count % 7 == 0)
+        text_format(&text, "%s = 3\n", count % 2 ? "max_idle" : "max_materialize");
+    text_format(&text, "queue %d\n", count);
     folder_write(
         dice->folder,
         arena_format(&dice->folder->arena, "%s/%02d-%s.sub", stage, ++dice->clusters, owner), "%s",
