@@ -70,7 +70,8 @@ static Why *work_out(Page *page, Desk *desk, Error *error)
     if (!why || query_option(&page->query, "--no-remedy"))
         return why;
     page->unfinished = puts_off_remedy(page, desk, why);
-    if (page->unfinished || why_find_remedy(why, inquiry, desk->progress, error))
+    if (page->unfinished ||
+        why_find_remedy(why, inquiry, &desk->session->guards, desk->progress, error))
         return why;
     why_free(why);
     return NULL;

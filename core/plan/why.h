@@ -81,7 +81,9 @@ Why *why_job(const Inquiry *inquiry, JobKey key, Error *error);
 Why *why_slot(const Inquiry *inquiry, const char *name, Error *error);
 Why *why_group(const Inquiry *inquiry, const char *name, Error *error);
 // Fills in the remedy, if there is a job to be helped. That takes up to eight more runs.
-bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error *error);
+// Its outcome names the first of `guards`, which may be NULL, that it breaks.
+bool why_find_remedy(Why *why, const Inquiry *inquiry, const Guards *guards, Progress *progress,
+                     Error *error);
 void why_free(Why *why); // NULL-safe
 
 typedef struct {

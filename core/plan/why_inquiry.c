@@ -109,12 +109,12 @@ static void hear(void *context, const Event *event, Engine *engine)
     }
 }
 
-Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
-                        Error *error)
+Inquiry *inquiry_with_guards(const Pool *pool, const Edits *edits, const Guards *guards,
+                             int max_cycles, Progress *progress, Error *error)
 {
     Inquiry *inquiry = mem_zeroed(1, sizeof *inquiry);
     *inquiry = (Inquiry){pool, edits, .max_cycles = max_cycles};
-    FutureOptions options = {edits, max_cycles, progress, hear, .context = inquiry};
+    FutureOptions options = {edits, max_cycles, progress, hear, inquiry, .guards = guards};
     if (!future_run(pool, &options, &inquiry->future, error)) {
         inquiry_free(inquiry);
         return NULL;
@@ -127,6 +127,12 @@ Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Pr
         }
     }
     return inquiry;
+}
+
+Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
+                        Error *error)
+{
+    return inquiry_with_guards(pool, edits, NULL, max_cycles, progress, error);
 }
 
 void inquiry_free(Inquiry *inquiry)

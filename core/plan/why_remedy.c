@@ -16,6 +16,7 @@ typedef struct {
     const Edits *staged; // that `base` has yet to get, or NULL
     Store *store;        // of the job's altered ads
     JobKey key;
+    const Guards *guards;
     Moves moves;
     int trials;
     Arena arena;
@@ -68,8 +69,8 @@ static Inquiry *run_trial(Search *search)
             alter_job(search, &pool->jobs.at[id], move);
     Edits edits = edits_of(search, search->staged);
     search->trials++;
-    Inquiry *trial =
-        inquiry_create(pool, &edits, search->unchanged->max_cycles, search->progress, NULL);
+    Inquiry *trial = inquiry_with_guards(pool, &edits, search->guards,
+                                         search->unchanged->max_cycles, search->progress, NULL);
     edits_free(&edits);
     pool_free(pool);
     return trial;
@@ -154,6 +155,14 @@ static void list_new_evictions(const Future *before, const Future *after, Events
     map_free(&known);
 }
 
+static const char *broken_guard_words(const Future *future, Arena *arena)
+{
+    vec_each(verdict, &future->verdicts.list)
+        if (verdict->state == GUARD_BROKEN && !verdict->broken_at_start)
+            return arena_format(arena, " It breaks the guard %s.", verdict->guard.name);
+    return "";
+}
+
 // Takes the moves as the remedy, if they start the job.
 static bool adopt(Search *search, const Inquiry *trial)
 {
@@ -171,9 +180,10 @@ static bool adopt(Search *search, const Inquiry *trial)
     list_new_evictions(&search->unchanged->future, &trial->future, &remedy->evictions);
     size_t count = remedy->evictions.count;
     remedy->outcome = arena_format(
-        arena, "Job %d.%d then starts in cycle %d on %s, and the change evicts %s.",
+        arena, "Job %d.%d then starts in cycle %d on %s, and the change evicts %s.%s",
         search->key.cluster, search->key.proc, start->cycle, slot_key_name(start->slot, arena),
-        count ? format_count(arena, count, "job") : "no job");
+        count ? format_count(arena, count, "job") : "no job",
+        broken_guard_words(&trial->future, arena));
     return true;
 }
 
@@ -274,7 +284,8 @@ static bool search_from(Search *search, Position position)
     return pursue(search);
 }
 
-bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error *error)
+bool why_find_remedy(Why *why, const Inquiry *inquiry, const Guards *guards, Progress *progress,
+                     Error *error)
 {
     Id job = why_find_job(inquiry->future.pool, why->stuck);
     if (job == NO_ID)
@@ -285,7 +296,8 @@ bool why_find_remedy(Why *why, const Inquiry *inquiry, Progress *progress, Error
                      pool_fork(inquiry->pool),
                      inquiry->edits,
                      store_create(),
-                     .key = why->stuck};
+                     why->stuck,
+                     .guards = guards};
     Diagnoses diagnoses = {0};
     if (inquiry->future.pool->jobs.at[job].status != JOB_HELD)
         diagnoses = why_diagnose(inquiry, (Focus){job, NO_ID, false}, NULL);

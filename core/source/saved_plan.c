@@ -32,13 +32,13 @@ static bool is_birthmark(const Macro *macro)
 }
 
 // The order of the macros does not count.
-static uint64_t digest_config(const Config *config)
+static uint64_t digest_config(const Config *config, bool with_birthmarks)
 {
     Macros macros = {0};
     uint64_t sum = 0;
     config_macros(config, &macros);
     vec_each(macro, &macros)
-        if (!is_birthmark(*macro))
+        if (with_birthmarks || !is_birthmark(*macro))
             sum += digest_add(digest_add(DIGEST_START, (*macro)->name, true), (*macro)->raw, false);
     vec_free(&macros);
     return sum;
@@ -51,7 +51,7 @@ static void set_digest(json_t *policy, const char *kind, const char *name, uint6
     free(key);
 }
 
-static json_t *digest_policy(const Session *session)
+static json_t *digest_policy(const Session *session, bool with_birthmarks)
 {
     const Pool *pool = session->pool;
     json_t *policy = json_object();
@@ -60,7 +60,8 @@ static json_t *digest_policy(const Session *session)
         const DaemonPolicy *daemon = host_policy(pool->policy, host);
         if (!daemon->guessed)
             set_digest(policy, daemon_name(host.daemon),
-                       i ? daemon_of_host(session, host).name : "", digest_config(daemon->config));
+                       i ? daemon_of_host(session, host).name : "",
+                       digest_config(daemon->config, with_birthmarks));
     }
     vec_each(file, &pool->policy->files)
         set_digest(policy, "map", file->name, digest_add(DIGEST_START, file->text, false));
@@ -74,7 +75,7 @@ size_t plan_evictions(const Plan *plan)
 
 Approval approval_of(const Session *session, const Plan *plan)
 {
-    return (Approval){digest_policy(session), plan_evictions(plan)};
+    return (Approval){digest_policy(session, false), plan_evictions(plan)};
 }
 
 // Machines come and go, but without a schedd's jobs a plan would understate the evictions.
@@ -97,9 +98,12 @@ static bool policy_holds(json_t *approved, const json_t *present, Error *error)
 bool approval_holds(const Approval *approval, const Session *session, const Plan *plan,
                     Error *error)
 {
-    json_t *present = digest_policy(session);
-    bool ok = policy_holds(approval->policy, present, error);
+    // A saved plan may have its digests either way.
+    json_t *present = digest_policy(session, false), *marked = digest_policy(session, true);
+    bool ok = policy_holds(approval->policy, marked, NULL) ||
+              policy_holds(approval->policy, present, error);
     json_decref(present);
+    json_decref(marked);
     return ok && (plan_evictions(plan) <= approval->evictions ||
                   fail(error, "the evictions have grown from %zu to %zu since the plan; plan again",
                        approval->evictions, plan_evictions(plan)));
@@ -188,7 +192,7 @@ bool saved_plan_write(const Session *session, const Plan *plan, const char *path
     stored_set_text(document, "guards", text_string(&guards));
     text_free(&guards);
     json_object_update_new(document, json_pack("{so so}", "review", review_json(plan), "policy",
-                                               digest_policy(session)));
+                                               digest_policy(session, false)));
     return stored_write(path, document, error);
 }
 

@@ -106,7 +106,7 @@ static bool measure_why(const Pool *pool, json_t *figures, Error *error)
     Why *why = inquiry ? why_job(inquiry, job, error) : NULL;
     note_since(figures, "why_first", CLOCK_MONOTONIC, start);
     note_since(figures, "why_later", CLOCK_MONOTONIC, ran);
-    bool ok = why && why_find_remedy(why, inquiry, NULL, error);
+    bool ok = why && why_find_remedy(why, inquiry, NULL, NULL, error);
     note_since(figures, "why_remedy", CLOCK_MONOTONIC, start);
     why_free(why);
     inquiry_free(inquiry);

@@ -176,7 +176,7 @@ static void check_remedy(Trial *trial, Id id)
     const Session *session = trial->session;
     JobKey key = pool_job_key(session->pool, id);
     Why *why = why_job(trial->inquiry, key, NULL);
-    assert_true(why_find_remedy(why, trial->inquiry, NULL, NULL));
+    assert_true(why_find_remedy(why, trial->inquiry, NULL, NULL, NULL));
     remedies += why->remedy.change != NULL;
     if (why->remedy.change && why->remedy.edits.list.count == why->remedy.commands.count) {
         Edits edits = {0};

@@ -29,7 +29,7 @@ static void inquire(Bench *bench)
 
 static Why *with_remedy(const Bench *bench, Why *why)
 {
-    assert_true(why_find_remedy(why, bench->inquiry, NULL, NULL));
+    assert_true(why_find_remedy(why, bench->inquiry, &bench->session->guards, NULL, NULL));
     return why;
 }
 
@@ -271,6 +271,20 @@ TEST(says_what_keeps_a_job_from_free_cores)
     close_bench(&bench, why);
 }
 
+TEST(a_remedy_names_a_guard_that_it_breaks)
+{
+    Bench bench;
+    open_bench(&bench, &(Setup){.startd = STATIC, .running = "queue 4", .waiting = "queue"});
+    assert_non_null(
+        session_add_guard(bench.session, "bobs: never-evict Owner == \"bob\"", false, NULL));
+    assert_non_null(
+        session_add_guard(bench.session, "anns: never-evict Owner == \"ann\"", false, NULL));
+    Why *why =
+        with_remedy(&bench, why_job(bench.inquiry, pool_job_key(bench.session->pool, 4), NULL));
+    assert_non_null(strstr(why->remedy.outcome, "evicts 1 job. It breaks the guard anns."));
+    close_bench(&bench, why);
+}
+
 TEST(explains_slots_and_groups)
 {
     Bench bench;
@@ -329,6 +343,7 @@ int main(void)
         cmocka_unit_test(says_what_a_remedy_evicts),
         cmocka_unit_test(a_rejection_is_told_only_of_the_jobs_that_it_reached),
         cmocka_unit_test(says_what_keeps_a_job_from_free_cores),
+        cmocka_unit_test(a_remedy_names_a_guard_that_it_breaks),
         cmocka_unit_test(explains_slots_and_groups),
         cmocka_unit_test(gives_reasons_for_imagined_jobs_too),
     };

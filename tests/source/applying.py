@@ -1,6 +1,7 @@
 """Applying, undoing and scoring, with the faults that they must survive."""
 
 import fcntl
+import json
 import os
 import re
 
@@ -97,6 +98,23 @@ def test_a_restart_is_no_change_of_policy(pool):
     pool.write("startd.running", f"{running}\n# from <Environment>\nANCESTOR_7 = 8:100:1\n")
     pool.run(*QUOTA_EDIT, "plan --out plan.json")
     pool.edit("startd.running", "8:100:1", "9:200:2")
+    allow(pool)
+    pool.run("apply --yes plan.json")
+    assert pool.running("negotiator", "GROUP_QUOTA_b") == "3"
+
+
+def test_a_digest_that_counts_the_masters_marks_holds_too(pool):
+    def fnv(data):
+        digest = 0xCBF29CE484222325
+        for byte in data:
+            digest = (digest ^ byte) * 0x100000001B3 % 2**64
+        return digest
+
+    pool.write("negotiator.running", pool.read("negotiator.running") + "\n# from <Environment>\nANCESTOR_7 = 8:100:1\n")
+    pool.run(*QUOTA_EDIT, "plan --out plan.json")
+    digest = json.loads(pool.read("plan.json"))["policy"]["negotiator"]
+    marked = (int(digest, 16) + fnv(b"ancestor_7\x008:100:1\0")) % 2**64
+    pool.edit("plan.json", digest, f"{marked:016x}")
     allow(pool)
     pool.run("apply --yes plan.json")
     assert pool.running("negotiator", "GROUP_QUOTA_b") == "3"

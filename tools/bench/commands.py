@@ -12,6 +12,7 @@ COMMANDS = {
     "slots --flat, CSV": ["--csv", "slots", "--flat"],
     "slots --flat, JSON": ["--json", "slots", "--flat"],
     "plan": ["-c", EDIT, "plan"],
+    "plan, with slots merged": ["-c", "set ALLOW_PSLOT_PREEMPTION = true", "plan"],
     "step --cycles 1": ["step", "--cycles", "1"],
     "capture": ["capture", "{scratch}/capture"],
     "sweep of 7 values": ["sweep", "GROUP_QUOTA_DYNAMIC_chem", "0.10..0.22", "--step", "0.02"],
