@@ -39,15 +39,15 @@ const Expr *expr_without_parentheses(const Expr *expr)
     return expr;
 }
 
-static void split(const Expr *expr, Exprs *conjuncts)
+static void split(const Expr *expr, Operator at, Exprs *parts)
 {
     const Expr *inner = expr_without_parentheses(expr);
-    if (inner->kind != EXPR_LOGIC || inner->operators[1] != OP_AND) {
-        vec_push(conjuncts, expr);
+    if (inner->kind != EXPR_LOGIC || inner->operators[1] != at) {
+        vec_push(parts, expr);
         return;
     }
     for (size_t i = 0; i < inner->count; i++)
-        split(inner->operands[i].expr, conjuncts);
+        split(inner->operands[i].expr, at, parts);
 }
 
 // Whether what follows it may be evaluated in the other ad: see Run.strayed_to.
@@ -63,16 +63,26 @@ static bool may_stray(const Expr *expr)
     return false;
 }
 
-void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
+static void split_if_safe(const Expr *expr, Operator at, Exprs *parts)
 {
-    size_t first = conjuncts->count;
-    split(expr, conjuncts);
-    for (size_t i = first; i + 1 < conjuncts->count; i++) {
-        if (may_stray(conjuncts->at[i])) {
-            conjuncts->count = first;
-            vec_push(conjuncts, expr);
+    size_t first = parts->count;
+    split(expr, at, parts);
+    for (size_t i = first; i + 1 < parts->count; i++) {
+        if (may_stray(parts->at[i])) {
+            parts->count = first;
+            vec_push(parts, expr);
         }
     }
+}
+
+void expr_conjuncts(const Expr *expr, Exprs *conjuncts)
+{
+    split_if_safe(expr, OP_AND, conjuncts);
+}
+
+void expr_alternatives(const Expr *expr, Exprs *alternatives)
+{
+    split_if_safe(expr, OP_OR, alternatives);
 }
 
 bool expr_members(const Expr *expr, Properties *members)

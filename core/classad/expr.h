@@ -26,6 +26,8 @@ uint64_t expr_hash(const Expr *expr);
 // Appends the operands of the outermost `&&`s, through parentheses, if each means the same alone;
 // else the expression itself.
 void expr_conjuncts(const Expr *expr, Exprs *conjuncts);
+// The same for `||`. One of them is true wherever the whole is.
+void expr_alternatives(const Expr *expr, Exprs *alternatives);
 
 typedef struct {
     const char *name; // as it is spelled there

@@ -2,7 +2,7 @@
 
 #include "core/base/hash.h"
 
-static Condition *create(Matcher *matcher, size_t room)
+Condition *condition_create(Matcher *matcher, size_t room)
 {
     return arena_alloc(&matcher->kept, 1, sizeof(Condition) + room * sizeof(Test));
 }
@@ -14,7 +14,7 @@ Condition *matcher_condition(Matcher *matcher, const Expr *expr, Side side)
     if (entry->pointer)
         return entry->pointer;
     const Reads *reads = reads_of(&matcher->offers->engine->reads, expr);
-    Condition *condition = entry->pointer = create(matcher, reads->clause_count);
+    Condition *condition = entry->pointer = condition_create(matcher, reads->clause_count);
     condition->count = reads->clause_count;
     for (size_t i = 0; i < condition->count; i++)
         condition->tests[i] =
@@ -29,7 +29,7 @@ Condition *matcher_requirements(Matcher *matcher)
                                     &matcher->offers->engine->eval.scratch, &value);
     if (found && value.type == VALUE_EXPR)
         return matcher_condition(matcher, value.expr, SIDE_JOB);
-    Condition *plain = create(matcher, 1);
+    Condition *plain = condition_create(matcher, 1);
     plain->count = !found || !value_is_true(value);
     return plain;
 }
@@ -55,26 +55,4 @@ void matcher_keep(Matcher *matcher, const Expr *expr, Side side, uint64_t *set)
     Condition *condition = matcher_condition(matcher, expr, side);
     for (size_t word = 0; word < matcher->offers->words; word++)
         set[word] = condition_keep(matcher, condition, word, set[word]);
-}
-
-uint64_t condition_identity(Matcher *matcher, Condition *condition, Id offer)
-{
-    uint64_t whole = IDENTITY_ANY;
-    for (size_t i = 0; i < condition->count; i++) {
-        uint64_t identity = test_identity(matcher, &condition->tests[i], offer);
-        if (identity == IDENTITY_FALSE)
-            return identity;
-        if (identity != IDENTITY_ANY)
-            whole = hash_mix(whole, identity);
-    }
-    return whole;
-}
-
-Condition *condition_outline(Matcher *matcher, Condition *condition, Id offer)
-{
-    Condition *outline = create(matcher, condition->count);
-    for (size_t i = 0; i < condition->count; i++)
-        if (test_identity(matcher, &condition->tests[i], offer) != IDENTITY_ANY)
-            outline->tests[outline->count++] = condition->tests[i];
-    return outline;
 }

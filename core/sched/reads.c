@@ -15,6 +15,10 @@ const Reads *reads_of(ReadsCache *cache, const Expr *expr)
     expr_conjuncts(expr, &clauses);
     reads->clauses = arena_copy(&cache->arena, clauses.at, clauses.count, sizeof *clauses.at);
     reads->clause_count = clauses.count;
+    clauses.count = 0;
+    expr_alternatives(expr, &clauses);
+    reads->alternatives = arena_copy(&cache->arena, clauses.at, clauses.count, sizeof *clauses.at);
+    reads->alternative_count = clauses.count;
     vec_free(&references);
     vec_free(&clauses);
     return entry->pointer = reads;

@@ -1,4 +1,4 @@
-// Remembers what each expression reads, and how it splits into clauses.
+// Remembers what each expression reads, and how it splits at `&&` and at `||`.
 #pragma once
 
 #include "core/classad/ad.h"
@@ -8,6 +8,8 @@ typedef struct {
     size_t reference_count;
     const Expr *const *clauses;
     size_t clause_count;
+    const Expr *const *alternatives;
+    size_t alternative_count;
     unsigned flags; // EXPR_READS_CLOCK and the like
 } Reads;
 
