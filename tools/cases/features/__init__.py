@@ -69,6 +69,7 @@ FEATURES = (
     Feature("running jobs that finish", timed.residents_finish, 1, kinds=AGED),
     Feature("retirement that ends", timed.retirement_ends, 1, Edit.MUST, AGED),
     Feature("CLAIM_WORKLIFE", timed.claim_worklife, 12, Edit.MAY, FRESH + AGED),
+    Feature("late materialization", schedd.late_materialization, 2),
     Feature("held jobs", schedd.held_jobs, 2.5),
     Feature("scheduler- and local-universe jobs", schedd.unmatched_universes, 2),
 )

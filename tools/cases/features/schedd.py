@@ -58,6 +58,11 @@ def held_jobs(d: Draft) -> None:
     d.add_cluster(d.rng.choice(("running", "waiting")), d.rng.uniform(0.1, 0.5)).lines.append("hold = true")
 
 
+def late_materialization(d: Draft) -> None:
+    for cluster in d.some_clusters():
+        cluster.lines.append(d.rng.choice(("max_idle = 1", "max_idle = 2", "max_idle = 3", "max_materialize = 3")))
+
+
 def unmatched_universes(d: Draft) -> None:
     for universe in d.rng.sample(("scheduler", "local"), d.rng.randint(1, 2)):
         d.add_cluster(d.rng.choice(("running", "waiting")), 0.1).lines.append(f"universe = {universe}")
