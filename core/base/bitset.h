@@ -41,17 +41,6 @@ static inline bool bitset_is_empty(const uint64_t *set, size_t words)
     return !words || (!set[0] && memcmp(set, set + 1, (words - 1) * sizeof *set) == 0);
 }
 
-// Leaves in `set` only what `other` has too. Returns whether that dropped any.
-static inline bool bitset_keep(uint64_t *restrict set, const uint64_t *other, size_t words)
-{
-    uint64_t dropped = 0;
-    for (size_t i = 0; i < words; i++) {
-        dropped |= set[i] & ~other[i];
-        set[i] &= other[i];
-    }
-    return dropped;
-}
-
 // Sets `set` to what `from` has and `other` lacks. Returns whether there is any.
 static inline bool bitset_minus(uint64_t *set, const uint64_t *from, const uint64_t *other,
                                 size_t words)

@@ -9,6 +9,8 @@
 bool slot_type_is_known(const char *type);
 // Adds machines and their slots. An ad that is no slot's is an error.
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error);
+// The last step of that.
+void pool_read_machine_status(Pool *pool, Eval *eval);
 // Replaces the slots of a machine that has no claims with those of a startd that has just started.
 void pool_replace_slots(Pool *pool, Id machine_id, const Ads *ads);
 // Adds the schedds that the jobs and claims name, so that they can be given policy.

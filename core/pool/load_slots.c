@@ -1,12 +1,7 @@
-#include <math.h>
-
 #include "core/base/hash.h"
 #include "core/pool/ad_fields.h"
 #include "core/pool/load.h"
-#include "core/pool/slot_state.h"
-
-// By default a startd reports every 300 seconds, and the collector keeps an ad for 900.
-enum { TWO_REPORTS_MISSED = 660, AD_LIFETIME = 900 };
+#include "core/pool/records.h"
 
 // An ad, and where it sorts.
 typedef struct {
@@ -208,33 +203,11 @@ static void add_slot(Loader *loader, const Entry *entry)
         slot.state = STATE_MATCHED; // held by someone unknown, so out of reach
     Machine *machine = &pool->machines.at[loader->machine];
     machine->has_backfill |= slot.backfill;
-    if (slot.left_over)
-        machine->left_over_until = whole_number(
-            fmax((double)machine->left_over_until,
-                 field_number(eval, ad, NAME_LastHeardFrom, (double)pool->now) + AD_LIFETIME));
-    else if (slot.state == STATE_DRAINED || field_flag(eval, ad, NAME_Draining))
+    if (!slot.left_over && (slot.state == STATE_DRAINED || field_flag(eval, ad, NAME_Draining)))
         machine->drain = DRAIN_GRACEFUL;
     Id id = pool_add_slot(pool, &slot);
     if (slot.kind != SLOT_DYNAMIC && !slot.left_over)
         loader->parent = slot.kind == SLOT_PARTITIONABLE ? id : NO_ID;
-}
-
-// A startd that is shutting down says so only by Requirements that are false with no other cause.
-// If it does so peacefully, its jobs have decades to retire.
-static Shutdown read_shutdown(const Pool *pool, Eval *eval, Id machine)
-{
-    bool unexplained = false, peaceful = false;
-    startd_each_slot(id, pool, machine) {
-        const Slot *slot = &pool->slots.at[id];
-        const Value *requirements = ad_find(slot->ad, NAME_Requirements);
-        if (!requirements || !value_is_copy(*requirements, value_boolean(false)))
-            return SHUTDOWN_NONE;
-        unexplained |= !slot_is_unavailable(pool, slot) && !slot->waiting.user;
-        peaceful |=
-            field_integer(eval, slot->ad, NAME_RetirementTimeRemaining, 0) > INT32_MAX / 2 &&
-            field_integer(eval, slot->ad, NAME_MaxJobRetirementTime, 0) < INT32_MAX / 2;
-    }
-    return peaceful ? SHUTDOWN_PEACEFUL : unexplained ? SHUTDOWN_GRACEFUL : SHUTDOWN_NONE;
 }
 
 static void add_machine_slots(Pool *pool, Eval *eval, const Entry *entries, size_t count)
@@ -252,7 +225,6 @@ static void add_machine_slots(Pool *pool, Eval *eval, const Entry *entries, size
     vec_free(&tops);
     for (size_t i = 0; i < count; i++)
         add_slot(&loader, &entries[i]);
-    pool->machines.at[loader.machine].shutdown = read_shutdown(pool, eval, loader.machine);
 }
 
 // A host may run several startds, whose slots differ after the first "@" of their names.
@@ -285,39 +257,6 @@ static bool check_entry(Eval *eval, const Entry *entry, Map *names, Error *error
     return added || fail(error, "ad %zu repeats the slot %s", entry->position + 1, entry->name);
 }
 
-static void report_left_overs(Pool *pool)
-{
-    size_t count = 0;
-    const char *first = NULL;
-    vec_each(slot, &pool->slots)
-        if (slot->left_over && !count++)
-            first = pool->machines.at[slot->machine].name;
-    if (count)
-        pool_add_gap(pool,
-                     "Slot ads that are left from before a startd restarted (%zu, first on %s) are "
-                     "taken to expire after 15 minutes. Until then the negotiator matches them, "
-                     "and no job starts there.",
-                     count, first);
-}
-
-static void report_silent_machines(Pool *pool, Eval *eval)
-{
-    size_t count = 0;
-    const char *first = NULL;
-    for (Id machine = 0; machine < pool->machines.count; machine++) {
-        const Ad *ad = pool->machines.at[machine].first_ad;
-        if (field_integer(eval, ad, NAME_LastHeardFrom, pool->now) <
-                pool->now - TWO_REPORTS_MISSED &&
-            !field_flag(eval, ad, NAME_Offline) && !count++)
-            first = pool->machines.at[machine].name;
-    }
-    if (count)
-        pool_add_gap(pool,
-                     "Machines that have not reported for over 10 minutes (%zu, such as %s) are "
-                     "taken to be up.",
-                     count, first);
-}
-
 bool pool_load_slots(Pool *pool, const Ads *ads, Error *error)
 {
     Eval eval = pool_eval(pool);
@@ -339,8 +278,8 @@ bool pool_load_slots(Pool *pool, const Ads *ads, Error *error)
             end++;
         add_machine_slots(pool, &eval, &entries.at[first], end - first);
     }
-    report_left_overs(pool);
-    report_silent_machines(pool, &eval);
+    if (ok)
+        pool_read_machine_status(pool, &eval);
     map_free(&startds);
     map_free(&names);
     vec_free(&entries);

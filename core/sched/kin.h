@@ -22,7 +22,7 @@ typedef struct {
     References references;
     unsigned flags;
     Map seen;    // expressions and references
-    Stored last; // to be read
+    Stored last; // of the kin that was read last
 } Column;
 
 typedef struct {

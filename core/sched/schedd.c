@@ -81,7 +81,7 @@ void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run 
 
 static bool make_job(Engine *engine, Factory *factory)
 {
-    Id job = factory ? factory_make(engine->pool, factory) : NO_ID;
+    Id job = factory_make(engine->pool, factory);
     if (job == NO_ID)
         return false;
     engine_job(engine, job)->autocluster = 0;
@@ -103,6 +103,24 @@ void schedd_run_factories(Engine *engine)
     pool->factories.count = kept;
 }
 
+// Leftovers come before the job that was just placed has started, but after those before it have,
+// for which more have been made.
+static bool make_job_for_leftovers(Engine *engine, Id placed)
+{
+    const Job *job = engine_job(engine, placed);
+    Factory *factory = pool_factory_of(engine->pool, job);
+    if (!factory)
+        return false;
+    int32_t idle = factory->idle;
+    vec_each(slot, &engine->claimed) {
+        Id other = engine_slot(engine, *slot)->claim.job;
+        idle -= other != NO_ID && other != placed &&
+                engine_job(engine, other)->cluster == job->cluster &&
+                engine_job(engine, other)->schedd == job->schedd;
+    }
+    return idle < factory->max_idle && make_job(engine, factory);
+}
+
 // Leftovers come with no concurrency limits, so no job that names one can use them.
 void schedd_take_leftovers(Engine *engine, Id slot, const Claim *claim)
 {
@@ -113,9 +131,7 @@ void schedd_take_leftovers(Engine *engine, Id slot, const Claim *claim)
     asked.claim.reuse_rank = 0;
     SlotRecord record = slot_record(engine->pool, slot, &engine->eval);
     asked.claim.job = schedd_find_job(engine, &asked.claim, &record.record);
-    // The job that has just been placed starts, and so has another made, before they come.
-    if (asked.claim.job == NO_ID &&
-        make_job(engine, pool_factory_of(engine->pool, engine_job(engine, claim->job))))
+    if (asked.claim.job == NO_ID && make_job_for_leftovers(engine, claim->job))
         asked.claim.job = schedd_find_job(engine, &asked.claim, &record.record);
     if (asked.claim.job != NO_ID)
         vec_push(&engine->requests, asked);

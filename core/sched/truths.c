@@ -113,12 +113,12 @@ static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *t
     const Partition *partition = truths->partition;
     if (!partition || truths->numeric || partition->examples.count > MOST_CLASSES_RECHECKED)
         return false;
-    for (size_t class = 0; class < truths->class_count; class ++) {
-        if (truths->by_class[class] == UNKNOWN)
+    for (size_t i = 0; i < truths->class_count; i++) {
+        if (truths->by_class[i] == UNKNOWN)
             continue;
-        Id example = partition->examples.at[class];
+        Id example = partition->examples.at[i];
         if (bitset_has(matcher->offers->altered, example) ||
-            holds_for(matcher, test, example) != (truths->by_class[class] == IS_TRUE))
+            holds_for(matcher, test, example) != (truths->by_class[i] == IS_TRUE))
             return false;
     }
     return true;
@@ -198,6 +198,7 @@ static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t 
     return offers & learnt->truth;
 }
 
+// Kept out of line, so that the usual case in test_keep is small enough to be inlined.
 __attribute__((noinline)) static uint64_t work_out(Matcher *matcher, Test *test, size_t word,
                                                    size_t place, uint64_t offers)
 {
