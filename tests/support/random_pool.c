@@ -37,8 +37,8 @@ static const char *preemption_requirements(Dice *dice)
                 "RemoteUserResourcesInUse > SubmitterUserResourcesInUse + RequestCpus", "",
                 "RemoteUserResourcesInUse > 2 && TotalJobRunTime > 20",
                 "ResourcesInUseByUser(RemoteUser) > 3 || Cpus > ResourcesInUseByUser(TARGET.User)",
-                "RemoteGroup =!= SubmitterGroup && time() - JobStart > 30 || Level > 1 || "
-                "TARGET.Owner == \"cat\"");
+                ("RemoteGroup =!= SubmitterGroup && time() - JobStart > 30 || Level > 1 || "
+                 "TARGET.Owner == \"cat\""));
 }
 
 static const char *start_expression(Dice *dice)
