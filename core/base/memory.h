@@ -5,6 +5,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+// Keeps a rare case out of a caller whose usual one must be quick.
+#define OUT_OF_LINE __attribute__((noinline))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 NEVER_NULL void *mem_zeroed(size_t count, size_t size);

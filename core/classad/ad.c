@@ -116,7 +116,7 @@ void ads_add_differences(const Ad *a, const Ad *b, NameFilter *names)
         const Shape *shape = (*deeper)->shape;
         for (size_t i = 0; i < shape->count; i++)
             if (!name_filter_may_have(names, shape->names[i]) && differ_in(a, b, shape->names[i]))
-                bitset_add(names->bits, shape->names[i] % NAME_FILTER_BITS);
+                name_filter_add(names, shape->names[i]);
         *deeper = (*deeper)->parent;
     }
 }

@@ -23,6 +23,11 @@ typedef struct {
     uint64_t bits[NAME_FILTER_BITS / 64];
 } NameFilter;
 
+static inline void name_filter_add(NameFilter *filter, Name name)
+{
+    bitset_add(filter->bits, name % NAME_FILTER_BITS);
+}
+
 static inline bool name_filter_may_have(const NameFilter *filter, Name name)
 {
     return bitset_has(filter->bits, name % NAME_FILTER_BITS);

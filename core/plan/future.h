@@ -14,6 +14,7 @@ typedef struct {
     Changes *changes;     // may be NULL
     bool pairwise;        // see EngineOptions
     const Guards *guards; // may be NULL
+    Blame blame;
 } FutureOptions;
 
 // Fills a zeroed `future`, which the caller frees either way. Fails if cancelled.

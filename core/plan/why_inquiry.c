@@ -114,7 +114,7 @@ Inquiry *inquiry_with_guards(const Pool *pool, const Edits *edits, const Guards 
 {
     Inquiry *inquiry = mem_zeroed(1, sizeof *inquiry);
     *inquiry = (Inquiry){pool, edits, .max_cycles = max_cycles};
-    FutureOptions options = {edits, max_cycles, progress, hear, inquiry, .guards = guards};
+    FutureOptions options = {edits, max_cycles, progress, hear, inquiry, .guards = guards, .blame = BLAME_NEWS};
     if (!future_run(pool, &options, &inquiry->future, error)) {
         inquiry_free(inquiry);
         return NULL;

@@ -86,6 +86,7 @@ static void add_resource(Hardware *hardware, const char *name, Eval *eval, const
                                                          : name_joined(form_prefixes[form], name);
         map_insert(&hardware->roles, resource->names[form], NULL)->number =
             index * FORM_COUNT + form;
+        name_filter_add(&hardware->with_roles, resource->names[form]);
     }
     resource->first_device = hardware->devices.count;
     add_devices(hardware, resource, eval, slots, false);
@@ -161,7 +162,7 @@ const Hardware *hardware_of(Eval *eval, const Ads *slots)
 
 bool hardware_role(const Hardware *hardware, Name name, size_t *resource, ResourceForm *form)
 {
-    const MapEntry *entry = map_find(&hardware->roles, name);
+    const MapEntry *entry = name_filter_may_have(&hardware->with_roles, name) ? map_find(&hardware->roles, name) : NULL;
     if (!entry)
         return false;
     *resource = entry->number / FORM_COUNT;

@@ -48,6 +48,7 @@ typedef struct {
     const Expr *within_limits; // the usual WithinResourceLimits, which a draining slot leaves out
     bool truncated;            // it has more resources or devices than the limits above
     Map roles;
+    NameFilter with_roles;
 } Hardware;
 
 // From the ads of a machine's static and partitionable slots, of which there is at least one.

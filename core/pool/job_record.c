@@ -45,7 +45,7 @@ static bool history_attribute(const JobRecord *record, Name name, Arena *scratch
     }
 }
 
-static bool state_attribute(const JobRecord *record, Name name, Arena *scratch, Value *value)
+OUT_OF_LINE static bool state_attribute(const JobRecord *record, Name name, Arena *scratch, Value *value)
 {
     const Job *job = record->job;
     switch (name) {
@@ -89,7 +89,9 @@ bool job_row_holds(Name name)
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
     const JobRecord *record = (const JobRecord *)base;
-    if (name < KNOWN_NAME_COUNT && state_attribute(record, name, scratch, value))
+    bool may_be_state = job_row_holds(name) || name == NAME_ServerTime ||
+                        (record->job->changed && name < KNOWN_NAME_COUNT);
+    if (may_be_state && state_attribute(record, name, scratch, value))
         return value->type != VALUE_UNDEFINED;
     const Value *found = ad_find(record->job->ad, name);
     if (found)

@@ -19,7 +19,7 @@ static Value evaluate_on(const SlotRecord *record, Id other, Name name)
 }
 
 // ChildCpus and the like: a partitionable slot's list of one attribute of each dynamic slot.
-static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Name name,
+OUT_OF_LINE static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Name name,
                        Arena *scratch, Value *value)
 {
     const Pool *pool = record->pool;
@@ -54,7 +54,7 @@ static bool take_number(const char **text, unsigned long *number)
 }
 
 // slot2_Activity and slot1_4_State, from STARTD_SLOT_ATTRS.
-static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *startd, Name name,
+OUT_OF_LINE static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *startd, Name name,
                               Value *value)
 {
     const char *text = name_text(name);
@@ -95,16 +95,37 @@ static bool copied_attribute(const SlotRecord *record, const StartdPolicy *start
     return true;
 }
 
-static bool computed_attribute(const SlotRecord *record, Name name, Arena *scratch, Value *value)
+static inline bool begins_like(const char *text, const char *prefix)
+{
+    const int lower = 'a' - 'A';
+    return (text[0] | lower) == (prefix[0] | lower) && text[1] && (text[1] | lower) == prefix[1];
+}
+
+OUT_OF_LINE static bool derived_attribute(const SlotRecord *record, const StartdPolicy *startd,
+                                          Name name, Arena *scratch, Value *value)
+{
+    return slot_resource_attribute(record, name, scratch, value) ||
+           child_list(record, startd, name, scratch, value) ||
+           sibling_attribute(record, startd, name, value) ||
+           copied_attribute(record, startd, name, scratch, value);
+}
+
+// Most names are plainly none of those.
+static inline bool may_be_derived(const SlotRecord *record, const StartdPolicy *startd, Name name)
+{
+    const Hardware *hardware = record->pool->machines.at[record->slot->machine].hardware;
+    return name_filter_may_have(&hardware->with_roles, name) || hardware->devices.count ||
+           name_filter_may_have(&startd->from_job, name) ||
+           begins_like(name_text(name), CHILD_PREFIX) || begins_like(name_text(name), SLOT_PREFIX);
+}
+
+static inline bool computed_attribute(const SlotRecord *record, Name name, Arena *scratch, Value *value)
 {
     if (name < KNOWN_NAME_COUNT && slot_state_attribute(record, name, scratch, value))
         return true;
     const StartdPolicy *startd = record->pool->policy->startds.at[record->slot->machine];
-    int initial = tolower((unsigned char)name_text(name)[0]);
-    return slot_resource_attribute(record, name, scratch, value) ||
-           (initial == 'c' && child_list(record, startd, name, scratch, value)) ||
-           (initial == 's' && sibling_attribute(record, startd, name, value)) ||
-           copied_attribute(record, startd, name, scratch, value);
+    return may_be_derived(record, startd, name) &&
+           derived_attribute(record, startd, name, scratch, value);
 }
 
 // These pass on what an ad holds, which may be an expression.

@@ -198,6 +198,8 @@ bool policy_set_startd(Policy *policy, const Pool *pool, Id machine, const Confi
     read_names(reader, "STARTD_SLOT_ATTRS", &startd->shared_attributes);
     read_names(reader, "STARTD_PARTITIONABLE_SLOT_ATTRS", &startd->child_attributes);
     read_names(reader, "STARTD_JOB_ATTRS", &startd->job_attributes);
+    vec_each(name, &startd->job_attributes)
+        name_filter_add(&startd->from_job, *name);
     bool ok = knobs_check(config, DAEMON_STARTD, error) &&
               config_boolean(config, DAEMON_STARTD, "MUST_MODIFY_REQUEST_EXPRS",
                              &startd->must_modify_request, error) &&

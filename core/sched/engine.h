@@ -7,13 +7,23 @@
 
 typedef struct Engine Engine;
 
+// Which rejections are to name the reason that the negotiator would. The others may name a lesser
+// one, since finding it takes a look at slots that the request could not have had anyway.
+typedef enum {
+    BLAME_ALL,
+    // Those for more than BLOCK_OVER_SHARE, unless they would only say again of the same jobs that
+    // PREEMPTION_REQUIREMENTS is false.
+    BLAME_NEWS,
+    BLAME_NONE,
+} Blame;
+
 typedef struct {
     // Called as each event happens; the pool is then as the event left it.
     void (*hear)(void *context, const Event *event, Engine *engine);
     void *context;
     Progress *progress; // once it is cancelled, the engine returns early
     bool still;         // no job finishes or arrives
-    bool terse;         // a rejection may name a lesser reason than the negotiator would
+    Blame blame;
     bool pairwise;      // evaluates every job against every slot, with no classes, as a check
     // If set, gives the seconds that a job which is starting will run, in place of its RunTime.
     int32_t (*run_time)(void *context, Id job);

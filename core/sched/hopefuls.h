@@ -10,7 +10,7 @@ typedef struct {
 } Hopeful;
 
 typedef struct {
-    bool some_are_safe; // it leaves out slots that are in use, and not only free ones
+    bool some_are_safe; // it may leave out slots that match
     // Under ALLOW_PSLOT_PREEMPTION, the open offers with a child that may be preempted by priority.
     // NULL stands for all.
     const uint64_t *yielding;

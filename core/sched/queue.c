@@ -85,7 +85,7 @@ static void append(Engine *engine, Queue *queue, Id job)
     uint64_t autocluster = autocluster_of(engine, job);
     size_t at = queue->jobs.count;
     if (!queue->runs.count || queue->runs.at[queue->runs.count - 1].autocluster != autocluster)
-        vec_push(&queue->runs, (Run){autocluster, at, at, at});
+        vec_push(&queue->runs, (Run){autocluster, at, at, .end = at});
     queue->runs.at[queue->runs.count - 1].end++;
     vec_push(&queue->jobs, job);
 }
@@ -153,6 +153,8 @@ static bool put_back(Engine *engine, Queue *queue, Id job)
             jobs[at] = jobs[at + 1];
         }
         jobs[at] = job;
+        vec_each(any, &queue->runs)
+            any->found_protected = false;
         return true;
     }
     return false;

@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t autocluster;
     size_t first, next, end;
+    bool found_protected; // each has been rejected for PREEMPTION_REQUIREMENTS
 } Run;
 
 typedef struct {

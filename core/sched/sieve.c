@@ -164,9 +164,33 @@ void sieve_run(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
         sift(&pass, on_offer(&pass));
 }
 
+static bool is_wanted(const Negotiation *negotiation, Block verdict, Block nearest)
+{
+    Blame blame = negotiation->engine->options.blame;
+    if (blame != BLAME_NEWS)
+        return blame == BLAME_ALL;
+    return nearest > BLOCK_OVER_SHARE &&
+           (verdict > BLOCK_OVER_SHARE || !negotiation->request->run->found_protected);
+}
+
+// Looks at the offers that were not hopeful, until one is kept from the request by the `nearest`
+// that any can be. Claimed slots, which come last, settle it soonest.
+static void find_blame(Pass *pass, Block nearest)
+{
+    Negotiation *negotiation = pass->negotiation;
+    const Offers *offers = &negotiation->offers;
+    Block verdict = sieve_verdict(pass->sieve);
+    if (verdict >= nearest || !is_wanted(negotiation, verdict, nearest))
+        return;
+    // What happens next must not depend on whether anyone asked.
+    uint64_t random_state = negotiation->engine->eval.random_state;
+    for (pass->word = offers->words; !pass->sieve->blocked[nearest] && pass->word--;)
+        sort_by_entry(pass, on_offer(pass) & ~offers->altered[pass->word]);
+    negotiation->engine->eval.random_state = random_state;
+}
+
 void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
 {
-    const Offers *offers = &negotiation->offers;
     if (negotiation->engine->options.pairwise) {
         sieve_run(negotiation, turn, sieve);
         return;
@@ -178,14 +202,9 @@ void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
         pass.word = hopefuls->at[i].word;
         sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
     }
-    if (negotiation->engine->options.terse)
-        return;
-    // The rest matter only for the verdict. Claimed slots, which come last, settle it soonest.
-    Block verdict = sieve_verdict(sieve), nearest = BLOCK_SLOT_REQUIREMENTS;
-    if (hopefuls->some_are_safe)
-        nearest = turn->rank_only ? BLOCK_OVER_SHARE : BLOCK_PREEMPTION_POLICY;
-    for (pass.word = offers->words; verdict < nearest && !sieve->blocked[nearest] && pass.word--;)
-        sort_by_entry(&pass, on_offer(&pass) & ~offers->altered[pass.word]);
+    find_blame(&pass, !hopefuls->some_are_safe ? BLOCK_SLOT_REQUIREMENTS
+                      : turn->rank_only       ? BLOCK_OVER_SHARE
+                                              : BLOCK_PREEMPTION_POLICY);
 }
 
 Block sieve_verdict(const Sieve *sieve)

@@ -198,8 +198,7 @@ static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t 
     return offers & learnt->truth;
 }
 
-// Kept out of line, so that the usual case in test_keep is small enough to be inlined.
-__attribute__((noinline)) static uint64_t work_out(Matcher *matcher, Test *test, size_t word,
+OUT_OF_LINE static uint64_t work_out(Matcher *matcher, Test *test, size_t word,
                                                    size_t place, uint64_t offers)
 {
     // Altered offers belong to no class.

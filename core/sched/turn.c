@@ -71,6 +71,7 @@ static void reject(Negotiation *negotiation, const Request *request, Block block
     Event event = decision(negotiation, EVENT_REJECT, request, NO_ID);
     event.block = block;
     event.detail = detail;
+    request->run->found_protected |= block == BLOCK_PREEMPTION_POLICY;
     engine_emit(negotiation->engine, &event);
 }
 
