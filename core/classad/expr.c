@@ -96,7 +96,7 @@ static bool as_reference(const Expr *expr, Reference *reference)
 {
     if (expr->kind != EXPR_NAME && expr->kind != EXPR_MY && expr->kind != EXPR_TARGET)
         return false;
-    reference->name = expr->label.name;
+    *reference = (Reference){.name = expr->label.name};
     reference->scope = expr->kind == EXPR_MY       ? SCOPE_MY
                        : expr->kind == EXPR_TARGET ? SCOPE_TARGET
                                                    : SCOPE_EITHER;
@@ -110,8 +110,8 @@ bool expr_is_reference(const Expr *expr, Reference *reference)
 
 static void add_to_both(Name name, References *references)
 {
-    vec_push(references, (Reference){name, SCOPE_MY});
-    vec_push(references, (Reference){name, SCOPE_TARGET});
+    vec_push(references, (Reference){name, .scope = SCOPE_MY});
+    vec_push(references, (Reference){name, .scope = SCOPE_TARGET});
 }
 
 static unsigned collect_name(const Expr *expr, bool is_displaced, References *references)
@@ -132,6 +132,15 @@ static bool is_scope_keyword(Value value)
     return value.type == VALUE_EXPR && value.expr->kind == EXPR_NAME && value.expr->keyword;
 }
 
+// `x =?= undefined`, or the same with `=!=`.
+static bool tests_presence(const Expr *expr)
+{
+    return expr->kind == EXPR_CHAIN && expr->count == 2 &&
+           (expr->operators[1] == OP_IS || expr->operators[1] == OP_ISNT) &&
+           expr->operands[1].type == VALUE_UNDEFINED && named_attribute(expr->operands[0]) &&
+           named_attribute(expr->operands[0])->kind != EXPR_SELECT;
+}
+
 // A displaced expression may be evaluated as if the other ad held it. That happens to the items
 // of a list, and anywhere near countMatches() and evalInEachContext().
 static unsigned collect(const Expr *expr, bool is_displaced, References *references)
@@ -147,9 +156,12 @@ static unsigned collect(const Expr *expr, bool is_displaced, References *referen
             return flags;
     }
     is_displaced |= expr->kind == EXPR_LIST;
+    size_t first = references->count;
     for (size_t i = 0; i < expr->count; i++)
         if (expr->operands[i].type == VALUE_EXPR)
             flags |= collect(expr->operands[i].expr, is_displaced, references);
+    for (size_t i = first; tests_presence(expr) && i < references->count; i++)
+        references->at[i].type_only = true;
     return flags;
 }
 

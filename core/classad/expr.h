@@ -44,6 +44,7 @@ typedef enum { SCOPE_EITHER, SCOPE_MY, SCOPE_TARGET } Scope;
 typedef struct {
     Name name;
     Scope scope;
+    bool type_only; // as in `x =?= undefined`
 } Reference;
 
 typedef Vec(Reference) References;

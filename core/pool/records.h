@@ -35,11 +35,14 @@ Eval pool_eval(const Pool *pool);
 
 SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval);
 SlotRecord slot_record_internal(const Pool *pool, Id slot, Eval *eval);
+// The record's own `find`.
+bool slot_find(const SlotRecord *record, Name name, Arena *scratch, Value *value);
 
 typedef enum {
     ORIGIN_NONE,   // the slot lacks it
     ORIGIN_STORED, // config, or what its machine's ads have in common
     ORIGIN_AMOUNT, // the slot's own amount of a resource
+    ORIGIN_HOLDER, // the negotiator's figures for the account that holds it
     ORIGIN_STATE,  // the slot's state, which gives a literal or nothing
     ORIGIN_OTHER,
 } Origin;

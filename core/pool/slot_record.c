@@ -192,12 +192,16 @@ bool slot_find_stored(const SlotRecord *record, Name name, Value *value)
     return true;
 }
 
-static bool find(const Record *base, Name name, Arena *scratch, Value *value)
+inline bool slot_find(const SlotRecord *record, Name name, Arena *scratch, Value *value)
 {
-    const SlotRecord *record = (const SlotRecord *)base;
     if (computed_attribute(record, name, scratch, value))
         return value->type != VALUE_UNDEFINED;
     return slot_find_stored(record, name, value);
+}
+
+static bool find(const Record *record, Name name, Arena *scratch, Value *value)
+{
+    return slot_find((const SlotRecord *)record, name, scratch, value);
 }
 
 SlotRecord slot_record(const Pool *pool, Id slot, Eval *eval)

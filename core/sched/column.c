@@ -5,15 +5,6 @@ static bool is_usage(Name name)
     return name == NAME_RemoteUserResourcesInUse || name == NAME_RemoteGroupResourcesInUse;
 }
 
-// An offer that is altered now may be restored later, so it is read as it was.
-static bool find_unaltered(const Offers *offers, Id id, Name name, Value *value)
-{
-    OfferRecord record = offer_record(offers, id);
-    Offer unaltered = {.holder = record.offer->holder};
-    record.offer = &unaltered;
-    return record.record.find(&record.record, name, &offers->engine->eval.scratch, value);
-}
-
 // The devices stand for themselves, which spares a column for each one's attribute.
 static bool lists_devices(const Offers *offers, Id offer, Name name)
 {
@@ -31,7 +22,7 @@ static void note_expression(Column *column, const Offers *offers, const Expr *ex
     column->has_expressions = true;
     column->flags |= reads->flags;
     for (size_t i = 0; i < reads->reference_count; i++) {
-        Reference reference = reads->references[i];
+        Reference reference = {reads->references[i].name, .scope = reads->references[i].scope};
         map_insert(&column->seen, (uint64_t)reference.name << 2 | reference.scope, &added);
         if (added)
             vec_push(&column->references, reference);
@@ -40,21 +31,21 @@ static void note_expression(Column *column, const Offers *offers, const Expr *ex
 
 static void add_kin(Column *column, const Offers *offers, Id kin, Id example)
 {
-    OfferRecord record = offer_record(offers, example);
     Stored stored = {.is_read = true};
-    stored.origin = offer_attribute_origin(&record, column->name, &stored.value);
+    stored.origin = offer_attribute_origin(offers, example, column->name, &stored.value);
     if (stored.origin == ORIGIN_OTHER && lists_devices(offers, example, column->name))
         stored.origin = ORIGIN_STATE;
     bool is_stored = stored.origin == ORIGIN_STORED;
     bool as_before = column->last.is_read && stored.origin == column->last.origin &&
                      (!is_stored || value_is_copy(stored.value, column->last.value));
+    stored.hash = as_before ? column->last.hash : is_stored ? value_hash(stored.value) : 0;
     column->uneven |= stored.origin > ORIGIN_STORED || (column->last.is_read && !as_before);
     column->origins |= 1U << stored.origin;
     column->kins_read++;
     column->last = column->by_kin.at[kin] = stored;
     if (!as_before && is_stored && stored.value.type == VALUE_EXPR)
         note_expression(column, offers, stored.value.expr);
-    if (stored.origin == ORIGIN_STATE && is_usage(column->name))
+    if (stored.origin == ORIGIN_HOLDER && is_usage(column->name))
         column->flags |= EXPR_READS_USAGE;
 }
 
@@ -69,29 +60,30 @@ const Column *column_survey(const Offers *offers, Name name)
     for (Id offer = 0; column->origins >> ORIGIN_OTHER && offer < offers->all.count; offer++) {
         Value value;
         if (column->by_kin.at[offers->kin_of[offer]].origin == ORIGIN_OTHER &&
-            find_unaltered(offers, offer, name, &value) && value.type == VALUE_EXPR)
+            offer_find_unaltered(offers, offer, name, &value) && value.type == VALUE_EXPR)
             note_expression(column, offers, value.expr);
     }
     return column;
 }
 
-bool column_find(const Column *column, const Offers *offers, Id offer, Value *value)
+inline bool column_find(const Column *column, const Offers *offers, Id offer, Value *value)
 {
-    const Stored *stored = &column->by_kin.at[offers->kin_of[offer]];
+    const Stored *stored = column_of_kin(column, offers, offer);
     if (stored->origin > ORIGIN_AMOUNT)
-        return find_unaltered(offers, offer, column->name, value);
-    *value = stored->value;
-    if (stored->origin == ORIGIN_AMOUNT)
-        *value = value_of_amount(
-            offers_slot(offers, offers->all.at[offer].slot)->amounts.of[value->integer]);
+        return offer_find_unaltered(offers, offer, column->name, value);
+    *value = stored->origin == ORIGIN_AMOUNT ? value_of_amount(column_amount(stored, offers, offer))
+                                             : stored->value;
     return stored->origin != ORIGIN_NONE;
 }
 
-uint64_t column_hash(const Column *column, const Offers *offers, Id offer)
+inline uint64_t column_hash(Aspect aspect, const Offers *offers, Id offer)
 {
-    bool of_state = column->by_kin.at[offers->kin_of[offer]].origin == ORIGIN_STATE;
+    const Column *column = aspect.column;
+    const Stored *stored = column_of_kin(column, offers, offer);
+    if (stored->origin <= ORIGIN_STORED)
+        return stored->hash;
     // Use changes with each match, so offers are told apart by whose use it is.
-    if (of_state && is_usage(column->name)) {
+    if (stored->origin == ORIGIN_HOLDER && is_usage(column->name)) {
         Id holder = offers->all.at[offer].holder;
         return 1 + (column->name == NAME_RemoteUserResourcesInUse
                         ? holder
@@ -100,11 +92,11 @@ uint64_t column_hash(const Column *column, const Offers *offers, Id offer)
     Value value;
     if (!column_find(column, offers, offer, &value))
         return 0;
-    if (of_state && value.type == VALUE_EXPR) {
+    if (stored->origin == ORIGIN_STATE && value.type == VALUE_EXPR) {
         ColumnRecord record = column_record(offers, offer);
         value = eval_value(&offers->engine->eval, value, &record.record, NULL);
     }
-    return value_hash(value);
+    return aspect.type_only && value.type != VALUE_EXPR ? 1 + (uint64_t)value.type : value_hash(value);
 }
 
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
@@ -116,6 +108,8 @@ static bool find(const Record *base, Name name, Arena *scratch, Value *value)
         *value = stored->value;
         return stored->origin == ORIGIN_STORED;
     }
+    if (!offers->all.at[record->offer].altered)
+        return offer_find_unaltered(offers, record->offer, name, value);
     OfferRecord offer = offer_record(offers, record->offer);
     return offer.record.find(&offer.record, name, scratch, value);
 }

@@ -43,11 +43,11 @@ static void follow_reads(Search *search, const Reads *reads, Side side)
     follow(search, reads->references, reads->reference_count, side);
 }
 
-static void visit_slot(Search *search, Name name)
+static void visit_slot(Search *search, Name name, bool type_only)
 {
     const Column *column = finder_column(search->finder, name);
     if (column->uneven)
-        vec_push(&search->finder->uneven, column);
+        vec_push(&search->finder->uneven, (Aspect){column, type_only});
     search->flags |= column->flags;
     follow(search, column->references.at, column->references.count, SIDE_SLOT);
 }
@@ -74,10 +74,17 @@ static void visit_job(Search *search, Name name)
         follow_reads(search, facts->job_reads, SIDE_JOB);
 }
 
+static void read_whole(Finder *finder, Name name)
+{
+    vec_each(aspect, &finder->uneven)
+        aspect->type_only &= aspect->column->name != name;
+}
+
 // Returns whether the attribute is sure to be found on that side.
-static bool visit(Search *search, Side side, Name name)
+static bool visit(Search *search, Side side, const Reference *reference)
 {
     Finder *finder = search->finder;
+    Name name = reference->name;
     uint32_t *visited = &facts_of(finder, name)->visited[side];
     if (*visited != finder->searches) {
         if (++search->names > MOST_NAMES) {
@@ -85,7 +92,12 @@ static bool visit(Search *search, Side side, Name name)
             return true;
         }
         *visited = finder->searches;
-        (side == SIDE_SLOT ? visit_slot : visit_job)(search, name);
+        if (side == SIDE_SLOT)
+            visit_slot(search, name, reference->type_only);
+        else
+            visit_job(search, name);
+    } else if (side == SIDE_SLOT && !reference->type_only) {
+        read_whole(finder, name);
     }
     const Facts *facts = &finder->facts.at[name];
     return side == SIDE_SLOT ? column_is_everywhere(facts->column) : facts->in_job;
@@ -96,9 +108,9 @@ static void follow(Search *search, const Reference *references, size_t count, Si
     for (size_t i = 0; i < count; i++) {
         Scope scope = references[i].scope;
         bool settled = (scope != SCOPE_TARGET || search->both_sides) &&
-                       (visit(search, side, references[i].name) || scope == SCOPE_MY);
+                       (visit(search, side, &references[i]) || scope == SCOPE_MY);
         if (!settled || search->both_sides)
-            visit(search, side == SIDE_SLOT ? SIDE_JOB : SIDE_SLOT, references[i].name);
+            visit(search, side == SIDE_SLOT ? SIDE_JOB : SIDE_SLOT, &references[i]);
     }
 }
 

@@ -24,14 +24,14 @@ typedef struct {
     const Reads *job_reads; // NULL unless it is an expression
 } Facts;
 
-typedef Vec(const Column *) Columns;
+typedef Vec(Aspect) Aspects;
 
 typedef struct {
     const Offers *offers;
     const Record *job;
     uint32_t request, searches; // both count from 1
     Vec(Facts) facts;           // by Name
-    Columns uneven; // those in which offers differ, of the attributes that the last search found
+    Aspects uneven; // those in which offers differ, of the attributes that the last search found
 } Finder;
 
 void finder_begin(Finder *finder, const Record *job);

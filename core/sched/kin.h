@@ -9,6 +9,7 @@ typedef struct {
     bool is_read;
     Origin origin;
     Value value; // as slot_attribute_origin gives it
+    uint64_t hash; // of that, for ORIGIN_STORED
 } Stored;
 
 // One attribute, over all the kins that the engine has met while it was asked for.

@@ -52,6 +52,6 @@ Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer)
 
 Partition *matcher_partition(Matcher *matcher)
 {
-    const Columns *columns = &matcher->finder.uneven;
-    return columns->count ? partitions_find(&matcher->partitions, matcher->offers, columns) : NULL;
+    const Aspects *uneven = &matcher->finder.uneven;
+    return uneven->count ? partitions_find(&matcher->partitions, matcher->offers, uneven) : NULL;
 }

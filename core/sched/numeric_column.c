@@ -33,61 +33,67 @@ NumericColumn *numeric_column_find(Matcher *matcher, Name name)
     return entry->pointer;
 }
 
-static const Word *read_word(NumericColumn *numeric, size_t index, uint64_t offers)
+static inline void note_number(Word *word, uint64_t bit, double number)
 {
-    if (!numeric->words[index])
-        numeric->words[index] = arena_new(&numeric->matcher->kept, Word, 1);
-    Word *word = numeric->words[index];
-    word_each(bit, offers & ~word->read) {
-        Value value;
-        if (!column_find(numeric->column, numeric->matcher->offers, (Id)(index * 64 + bit), &value))
-            continue;
-        double number;
-        if (is_exact_number(value, &number)) {
-            word->of[bit] = (float)number;
-            word->numbers |= (uint64_t)1 << bit;
-            word->rounded |= (uint64_t)(word->of[bit] != number) << bit;
-        } else if (value.type != VALUE_UNDEFINED) {
-            word->others |= (uint64_t)1 << bit;
-        }
-    }
-    word->read |= offers;
-    return word;
+    word->of[bit] = (float)number;
+    word->numbers |= (uint64_t)1 << bit;
+    word->rounded |= (uint64_t)(word->of[bit] != number) << bit;
 }
 
-typedef struct {
-    uint64_t below, above;
-} Sides;
+OUT_OF_LINE static void read_more(const NumericColumn *numeric, Word *word, size_t index, uint64_t unread)
+{
+    const Offers *offers = numeric->matcher->offers;
+    word->read |= unread;
+    word_each(bit, unread) {
+        Id offer = (Id)(index * 64 + bit);
+        const Stored *stored = column_of_kin(numeric->column, offers, offer);
+        Value value;
+        double number;
+        if (stored->origin == ORIGIN_AMOUNT)
+            value = value_real(column_amount(stored, offers, offer));
+        else if (!column_find(numeric->column, offers, offer, &value))
+            continue;
+        if (is_exact_number(value, &number))
+            note_number(word, bit, number);
+        else if (value.type != VALUE_UNDEFINED)
+            word->others |= (uint64_t)1 << bit;
+    }
+}
 
-static Sides compare_all(const Word *word, float number)
+// The places that have more than `number`, or else less.
+static inline uint64_t compare_all(const Word *word, float number, bool above)
 {
     typedef float Floats __attribute__((vector_size(16)));
     typedef uint32_t Masks __attribute__((vector_size(16)));
-    Sides sides = {0};
+    uint64_t found = 0;
     for (size_t first = 0; first < 64; first += 32) {
-        Masks below = {0}, above = {0}, bits = {1, 2, 4, 8};
-        for (size_t i = first; i < first + 32; i += 4, bits <<= 4) {
+        Masks masks = {0}, bits = {1, 2, 4, 8};
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 32; i += 4) {
             Floats four;
-            memcpy(&four, word->of + i, sizeof four);
-            below |= (Masks)(four < number) & bits;
-            above |= (Masks)(four > number) & bits;
+            memcpy(&four, word->of + first + i, sizeof four);
+            masks |= (Masks)(above ? four > number : four < number) & bits << i;
         }
-        sides.below |= (uint64_t)(below[0] | below[1] | below[2] | below[3]) << first;
-        sides.above |= (uint64_t)(above[0] | above[1] | above[2] | above[3]) << first;
+        found |= (uint64_t)(masks[0] | masks[1] | masks[2] | masks[3]) << first;
     }
-    return sides;
+    return found;
 }
 
 uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, double number,
                                 size_t word, uint64_t offers, uint64_t *settled)
 {
-    const Word *read = read_word(numeric, word, offers);
-    Sides sides = compare_all(read, (float)number);
+    if (!numeric->words[word])
+        numeric->words[word] = arena_new(&numeric->matcher->kept, Word, 1);
+    Word *read = numeric->words[word];
+    if (offers & ~read->read)
+        read_more(numeric, read, word, offers & ~read->read);
     // Rounding keeps numbers in order, but may make two the same.
-    uint64_t level = ~sides.below & ~sides.above;
-    uint64_t unsure = level & ((float)number != number ? read->numbers : read->rounded);
+    uint64_t inexact = (float)number != number ? read->numbers : read->rounded;
+    uint64_t below = inexact || relation.below != relation.level ? compare_all(read, (float)number, false) : 0;
+    uint64_t above = inexact || relation.above != relation.level ? compare_all(read, (float)number, true) : 0;
+    uint64_t level = ~below & ~above, unsure = level & inexact;
     *settled = read->read & ~read->others & ~unsure;
     return read->numbers & ~unsure &
-           ((relation.below ? sides.below : 0) | (relation.level ? level : 0) |
-            (relation.above ? sides.above : 0));
+           ((relation.below ? below : 0) | (relation.level ? level : 0) |
+            (relation.above ? above : 0));
 }

@@ -3,15 +3,11 @@
 #include "core/base/bitset.h"
 
 // What the negotiator adds to the ad of a claimed slot. The group's quota is the last cycle's.
-static bool holder_attribute(const OfferRecord *record, Name name, Value *value)
+static bool account_attribute(const Offers *offers, Id holder, Name name, Value *value)
 {
-    const Ledger *ledger = record->offers->ledger;
-    const AccountFigures *account = &ledger->census.accounts.at[record->offer->holder];
-    double quota = record->offers->remembered_quota[account->group];
+    const Ledger *ledger = offers->ledger;
+    const AccountFigures *account = &ledger->census.accounts.at[holder];
     switch (name) {
-    case NAME_CurrentRank:
-        *value = value_real(slot_displaced_claim(record->slot.slot)->rank);
-        return true;
     case NAME_RemoteUserPrio:
         *value = value_real((float)account->priority);
         return true;
@@ -20,19 +16,31 @@ static bool holder_attribute(const OfferRecord *record, Name name, Value *value)
         return true;
     case NAME_RemoteGroup:
         *value = value_string(ledger->policy->groups[account->group].name);
-        return quota >= 0;
+        break;
     case NAME_RemoteGroupResourcesInUse:
         *value = value_real(ledger->census.groups.at[account->group].in_use);
-        return quota >= 0;
+        break;
     case NAME_RemoteGroupQuota:
-        *value = value_real(quota);
-        return quota >= 0;
+        *value = value_real(offers->remembered_quota[account->group]);
+        break;
     default:
         return false;
     }
+    return offers->remembered_quota[account->group] >= 0;
 }
 
-static bool altered_attribute(const OfferRecord *record, Name name, Value *value)
+static inline bool holder_attribute(const Offers *offers, const Offer *offer, Name name,
+                                    Value *value)
+{
+    if (offer->holder == NO_ID)
+        return false;
+    if (name != NAME_CurrentRank)
+        return account_attribute(offers, offer->holder, name, value);
+    *value = value_real(offer->holders_rank);
+    return true;
+}
+
+OUT_OF_LINE static bool altered_attribute(const OfferRecord *record, Name name, Value *value)
 {
     const SlotRecord *slot = &record->slot;
     size_t resource;
@@ -52,9 +60,9 @@ static bool altered_attribute(const OfferRecord *record, Name name, Value *value
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
     const OfferRecord *record = (const OfferRecord *)base;
-    return (record->offer->holder != NO_ID && holder_attribute(record, name, value)) ||
+    return holder_attribute(record->offers, record->offer, name, value) ||
            (record->offer->altered && altered_attribute(record, name, value)) ||
-           record->slot.record.find(&record->slot.record, name, scratch, value);
+           slot_find(&record->slot, name, scratch, value);
 }
 
 OfferRecord offer_record(const Offers *offers, Id id)
@@ -65,11 +73,22 @@ OfferRecord offer_record(const Offers *offers, Id id)
         {find}, slot_record(offers->ledger->pool, offer->slot, &engine->eval), offers, offer};
 }
 
-Origin offer_attribute_origin(const OfferRecord *record, Name name, Value *value)
+inline bool offer_find_unaltered(const Offers *offers, Id id, Name name, Value *value)
 {
-    return record->offer->holder != NO_ID && holder_attribute(record, name, value)
-               ? ORIGIN_STATE
-               : slot_attribute_origin(&record->slot, name, value);
+    const Offer *offer = &offers->all.at[id];
+    if (holder_attribute(offers, offer, name, value))
+        return true;
+    SlotRecord slot = slot_record(offers->ledger->pool, offer->slot, &offers->engine->eval);
+    return slot_find(&slot, name, &slot.eval->scratch, value);
+}
+
+Origin offer_attribute_origin(const Offers *offers, Id id, Name name, Value *value)
+{
+    const Offer *offer = &offers->all.at[id];
+    if (holder_attribute(offers, offer, name, value))
+        return name == NAME_CurrentRank ? ORIGIN_STATE : ORIGIN_HOLDER;
+    SlotRecord slot = slot_record(offers->ledger->pool, offer->slot, &offers->engine->eval);
+    return slot_attribute_origin(&slot, name, value);
 }
 
 const uint64_t *offers_held_by(Offers *offers, Id account)

@@ -13,6 +13,7 @@ typedef struct {
     Id charged;       // the account that it counts in, or NO_ID
     Id last_taker;    // under a consumption policy: the account last matched to it, or NO_ID
     int claims_left;  // under a consumption policy
+    double holders_rank; // the machine's RANK of the job that a match would displace
     Amounts *altered; // its resources, once this cycle has changed them
     Ids victims;      // the dynamic slots that have been merged into it
 } Offer;
@@ -30,6 +31,7 @@ typedef struct {
     uint64_t *altered; // offers that no longer look as they did when the cycle began
     double *weight_of, heaviest_held;
     Id *kin_of;
+    Id *holder_of; // its holder counted from 1, or 0
     const Peers **kins_in; // by word
     Id *first_of_holder;   // by account
     Id *next_of_holder;    // by offer; NO_ID after the last
@@ -62,8 +64,10 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);
 uint64_t *offers_new_set(const Offers *offers);
 OfferRecord offer_record(const Offers *offers, Id offer_id);
+// An attribute as it was when the cycle began, since an offer that is altered may be restored.
+bool offer_find_unaltered(const Offers *offers, Id offer_id, Name name, Value *value);
 // As slot_attribute_origin, and the same for all of a kin.
-Origin offer_attribute_origin(const OfferRecord *record, Name name, Value *value);
+Origin offer_attribute_origin(const Offers *offers, Id offer_id, Name name, Value *value);
 // The offers that a match would take from the account. Valid until the next call.
 const uint64_t *offers_held_by(Offers *offers, Id account);
 // The offer's resources, to be changed.
@@ -71,6 +75,11 @@ Amounts *offer_alter(Offers *offers, Id offer_id);
 void offer_restore(Offers *offers, Id offer_id);
 // Moves the offer into an account's use, and out of that of its present holder.
 void offer_charge(Offers *offers, Id offer_id, Id account);
+
+static inline size_t offers_in_word(const Offers *offers, size_t word)
+{
+    return word + 1 < offers->words ? 64 : offers->all.count - word * 64;
+}
 
 // The first of some offers of one word.
 static inline Id offer_of_bit(size_t word, uint64_t offers)

@@ -7,6 +7,7 @@
 // The slots are long rows, so all that is needed of one is taken in one visit.
 typedef struct {
     Id slot, kin, holder, charged;
+    double holders_rank;
 } Draft;
 
 typedef struct {
@@ -28,11 +29,11 @@ static Id *new_ids(Ledger *ledger, size_t count)
 
 static bool may_retire(SlotRecord record)
 {
+    if (record.pool->machines.at[record.slot->machine].shutdown)
+        return true;
     Value time;
     record.internal = true;
     Origin origin = slot_attribute_origin(&record, NAME_MaxJobRetirementTime, &time);
-    if (record.pool->machines.at[record.slot->machine].shutdown)
-        return true;
     return origin != ORIGIN_NONE &&
            (origin != ORIGIN_STORED || time.type == VALUE_EXPR || value_number_or(time, 0) > 0);
 }
@@ -81,25 +82,27 @@ static void list_slot(Lister *lister, Id id)
     lister->exists[id] = true;
     if (!is_offered(ledger, slot, id))
         return;
-    Id holder = slot_displaced_claim(slot)->account;
+    const Claim *displaced = slot_displaced_claim(slot);
+    Id holder = displaced->account;
     find_kin(lister, &record, holder);
     if (is_retiring(lister, &record))
         return;
     vec_push(
         holder == NO_ID || slot->kind == SLOT_PARTITIONABLE ? &lister->open : &lister->held,
-        (Draft){id, lister->kin, holder, ledger->slots[id].charged ? slot->claim.account : NO_ID});
+        (Draft){id, lister->kin, holder, ledger->slots[id].charged ? slot->claim.account : NO_ID, displaced->rank});
 }
 
 static void add_offer(Offers *offers, const Draft *draft)
 {
     Id id = offers->of_slot[draft->slot] = (Id)offers->all.count++;
-    offers->all.at[id] = (Offer){draft->slot, draft->holder, draft->charged, .last_taker = NO_ID};
+    offers->all.at[id] = (Offer){draft->slot, draft->holder, draft->charged, NO_ID, .holders_rank = draft->holders_rank};
     offers->weight_of[id] = offers->ledger->slots[draft->slot].weight;
     offers->kin_of[id] = draft->kin;
     bitset_add(offers->every, id);
     if (draft->holder == NO_ID)
         return;
     bitset_add(offers->held, id);
+    offers->holder_of[id] = draft->holder + 1;
     if (offers->weight_of[id] > offers->heaviest_held)
         offers->heaviest_held = offers->weight_of[id];
     offers->next_of_holder[id] = offers->first_of_holder[draft->holder];
@@ -136,6 +139,7 @@ static void number_offers(Offers *offers, const Lister *lister)
     offers->all.at = arena_new(arena, Offer, count);
     offers->weight_of = arena_new(arena, double, count);
     offers->kin_of = arena_new(arena, Id, count);
+    offers->holder_of = arena_new(arena, Id, count);
     offers->next_of_holder = arena_new(arena, Id, count);
     uint64_t **sets[] = {&offers->every,     &offers->available,     &offers->held,
                          &offers->consuming, &offers->partitionable, &offers->rolled_up,
@@ -160,7 +164,7 @@ static void list_kins(Offers *offers)
     Arena *arena = &offers->ledger->arena;
     offers->kins_in = arena_new(arena, const Peers *, offers->words);
     for (size_t word = 0; word < offers->words; word++) {
-        offers->kins_in[word] = peers_list(offers->kin_of, offers->all.count, word, arena);
+        offers->kins_in[word] = peers_list(offers->kin_of + word * 64, offers_in_word(offers, word), arena);
         for (const Peers *peers = offers->kins_in[word]; peers->offers; peers++)
             kins->all.at[peers->class].example = offer_of_bit(word, peers->offers);
     }

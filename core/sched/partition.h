@@ -1,33 +1,35 @@
-// A cycle's offers in classes, each of which has the same values of some attributes. An offer is
-// put in its class when that is first asked.
+// A cycle's offers in classes, each of which looks the same in some attributes. An offer is put in
+// its class when that is first asked.
 #pragma once
 
 #include "core/sched/dependence.h"
 
 typedef struct {
     const Offers *offers;
-    Columns columns;
-    const Id *kin_of;       // if whole kins share a class; else NULL
-    uint32_t *class_of;     // by kin, or else by offer; counted from 1
+    Aspects aspects;
+    const Id *unit_of;      // each offer's kin or holder, if that settles its class; else NULL
+    uint32_t *class_of;     // by unit, or else by offer; counted from 1
     const Peers **peers_in; // by word; NULL until they are asked for
     Map classes;            // by the hash of their values
     Ids examples;           // an offer of each class
     size_t classified;
+    uint64_t last_key;
+    uint32_t last_class;
 } Partition;
 
 // A zeroed one is empty and ready.
 typedef struct {
-    Map by_columns;
+    Map by_aspects;
     Vec(Partition *) all;
 } Partitions;
 
-Partition *partitions_find(Partitions *partitions, const Offers *offers, const Columns *columns);
+Partition *partitions_find(Partitions *partitions, const Offers *offers, const Aspects *aspects);
 void partitions_free(Partitions *partitions);
 
 // Whether an offer stays in its class when it is altered. `partition` may be NULL, for one class.
 static inline bool partition_is_lasting(const Partition *partition)
 {
-    return !partition || partition->kin_of;
+    return !partition || partition->unit_of;
 }
 
 // Whether its classes so far have few offers each.
@@ -45,13 +47,18 @@ static inline uint32_t partition_class_at(Partition *partition, size_t unit, Id 
 
 static inline uint32_t partition_class(Partition *partition, Id offer)
 {
-    return partition_class_at(partition, partition->kin_of ? partition->kin_of[offer] : offer,
+    return partition_class_at(partition, partition->unit_of ? partition->unit_of[offer] : offer,
                               offer);
+}
+
+static inline bool partition_is_by_kin(const Partition *partition)
+{
+    return partition->unit_of == partition->offers->kin_of;
 }
 
 // The same for an offer among these peers, with less to look up.
 static inline uint32_t partition_class_of_peers(Partition *partition, const Peers *peers, Id offer)
 {
-    return partition->kin_of ? partition_class_at(partition, peers->class, offer)
-                             : peers->class - 1;
+    return partition_is_by_kin(partition) ? partition_class_at(partition, peers->class, offer)
+                                          : peers->class;
 }

@@ -10,5 +10,5 @@ typedef struct {
     uint32_t class;
 } Peers;
 
-// Of the word's offers, where `class_of` covers all `count` offers. The list lives in `arena`.
-const Peers *peers_list(const uint32_t *class_of, size_t count, size_t word, Arena *arena);
+// Of a word's `count` offers. The list lives in `arena`.
+const Peers *peers_list(const uint32_t *class_of, size_t count, Arena *arena);
