@@ -129,7 +129,7 @@ const Builtin context_builtins[] = {
     {"evalInEachContext", "aa", in_each_context, ARGS_UNEVALUATED, false, EXPR_SHIFTS_SCOPE},
     {"countMatches", "aa", in_each_context, ARGS_UNEVALUATED, true, EXPR_SHIFTS_SCOPE},
     {"SlotEval", "aa", in_other_slot, ARGS_UNEVALUATED, .dependencies = EXPR_READS_ANY},
-    {"userMap", "aa|aa", user_map, .rule = ARGS_PLAIN},
+    {"userMap", "aa|aa", user_map, ARGS_PLAIN, false, EXPR_READS_MAPS},
     {"userHome", "a|a", user_home, .rule = ARGS_UNEVALUATED},
     {"ResourcesInUseByUser", "s", resources_in_use, ARGS_PLAIN, false, EXPR_READS_USAGE},
     {"ResourcesInUseByUsersGroup", "s", resources_in_use, ARGS_PLAIN, true, EXPR_READS_USAGE},

@@ -57,6 +57,7 @@ enum {
     // countMatches() and evalInEachContext(). An attribute that they name is evaluated inside the
     // other ad, so follow what it refers to in turn through both ads, whatever the scope says.
     EXPR_SHIFTS_SCOPE = 16,
+    EXPR_READS_MAPS = 32, // userMap(), for which each daemon has its own
 };
 
 // Appends the attributes of MY and TARGET that the expression names (perhaps more than once),

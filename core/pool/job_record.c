@@ -86,11 +86,19 @@ bool job_row_holds(Name name)
            name == NAME_QDate || name == NAME_EnteredCurrentStatus || name == NAME_GlobalJobId;
 }
 
+bool job_history_holds(Name name)
+{
+    return name == NAME_RemoteHost || name == NAME_CurrentHosts || name == NAME_JobStartDate ||
+           name == NAME_JobCurrentStartDate || name == NAME_JobCurrentStartExecutingDate ||
+           name == NAME_ShadowBday || name == NAME_NumJobStarts || name == NAME_NumShadowStarts ||
+           name == NAME_NumHolds || name == NAME_HoldReason || name == NAME_HoldReasonCode;
+}
+
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)
 {
     const JobRecord *record = (const JobRecord *)base;
     bool may_be_state = job_row_holds(name) || name == NAME_ServerTime ||
-                        (record->job->changed && name < KNOWN_NAME_COUNT);
+                        (record->job->changed && job_history_holds(name));
     if (may_be_state && state_attribute(record, name, scratch, value))
         return value->type != VALUE_UNDEFINED;
     const Value *found = ad_find(record->job->ad, name);

@@ -88,6 +88,8 @@ void job_set_ad(Job *job, Eval *eval, const Ad *ad)
     job->cpus = (int32_t)whole_number(fmax(field_number(eval, ad, NAME_RequestCpus, 1), 1));
     job->detour = detour_of(eval, ad);
     job->periodic = has_own_periodic_policy(ad);
+    job->limited = ad_find(ad, NAME_ConcurrencyLimits);
+    job->may_linger = ad_find(ad, NAME_KillSig) || ad_find(ad, NAME_VacateDelay);
     job->prioritized = false;
     for (size_t i = 0; i < JOB_PRIORITY_COUNT; i++)
         job->prioritized |= field_integer(eval, ad, job_priority_names[i], 0) != 0;

@@ -150,8 +150,11 @@ typedef struct {
     bool stand_in : 1;    // known only from the ad of its slot
     bool periodic : 1;    // has periodic expressions or a time limit of its own
     bool prioritized : 1; // has a JobPrio, or one of its kin, other than 0
+    bool limited : 1;     // has ConcurrencyLimits
+    bool may_linger : 1;  // has a KillSig or a VacateDelay
+    bool steady : 1;      // its autocluster does not depend on what happens to it
     unsigned detour : 2;  // a Detour
-    JobStatus status;
+    JobStatus status : 8;
     Id schedd, account, slot;
 } Job;
 

@@ -20,7 +20,7 @@ int64_t whole_number(double number)
 static bool overlay_find(const Record *record, Name name, Arena *scratch, Value *value)
 {
     const Overlay *overlay = (const Overlay *)record;
-    for (size_t i = 0; i < overlay->count; i++) {
+    for (size_t i = 0; overlay->names >> name % 64 & 1 && i < overlay->count; i++) {
         if (overlay->attributes[i].name == name) {
             *value = overlay->attributes[i].value;
             return true;
@@ -36,6 +36,7 @@ void overlay_set(Overlay *overlay, Name name, Value value)
         i++;
     assert(i < COUNT_OF(overlay->attributes));
     overlay->attributes[i] = (Attribute){name, value};
+    overlay->names |= (uint64_t)1 << name % 64;
     overlay->count += i == overlay->count;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     Record record;
     const Record *base;
+    uint64_t names; // a bit that several share, for each that it has
     size_t count;
     Attribute attributes[2 * MAX_RESOURCES];
 } Overlay;
@@ -61,6 +62,8 @@ Value value_of_amount(double amount);
 
 // Whether the attribute can differ between jobs that share an ad and have not changed.
 bool job_row_holds(Name name);
+// Whether it can differ from the ad's, besides those, once the job has changed.
+bool job_history_holds(Name name);
 // A count or a duration from an expression, cut to between 0 and INT32_MAX.
 int64_t whole_number(double number);
 

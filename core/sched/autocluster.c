@@ -54,8 +54,7 @@ static bool some_slot_lacks(const Pool *pool, Name name)
     return false;
 }
 
-// Names that policy reads from claimed slots, which would put every job in a class of its own.
-static bool is_insignificant(const NegotiatorPolicy *negotiator, Name name)
+bool autoclusters_ignore(const NegotiatorPolicy *negotiator, Name name)
 {
     vec_each(listed, &negotiator->insignificant)
         if (strcasecmp(*listed, name_text(name)) == 0)
@@ -91,7 +90,7 @@ static void find_significant(Engine *engine)
     for (size_t i = 0; i < COUNT_OF(always); i++)
         ids_add_once(&read, always[i]);
     vec_each(name, &read)
-        if (!is_insignificant(negotiator, *name))
+        if (!autoclusters_ignore(negotiator, *name))
             vec_push(&engine->pool->significant, *name);
     vec_sort(&engine->pool->significant, compare_names);
     vec_free(&read);
@@ -112,16 +111,16 @@ void autoclusters_prepare(Engine *engine)
 }
 
 // An attribute that is an expression brings in the job's own attributes that it reads.
-uint64_t autocluster_of(Engine *engine, Id id)
+OUT_OF_LINE static uint64_t find_autocluster(Engine *engine, Id id)
 {
     Job *job = engine_job(engine, id);
-    if (job->autocluster)
-        return job->autocluster;
     Ids *names = &engine->closure;
     // Neighbours are mostly of one submit. `names` is still the last job's.
-    if (engine->last_classed && !job->changed &&
-        ads_surely_agree(job->ad, engine->last_classed, names))
-        return job->autocluster = engine->last_autocluster;
+    const Job *last = &engine->last_classed;
+    if (last->ad && (last->steady || !job->changed) && ads_surely_agree(job->ad, last->ad, names)) {
+        job->steady = last->steady;
+        return job->autocluster = last->autocluster;
+    }
     JobRecord record = job_record(engine->pool, id);
     names->count = 0;
     vec_each(name, &engine->pool->significant)
@@ -137,11 +136,21 @@ uint64_t autocluster_of(Engine *engine, Id id)
             if (reads->references[n].scope != SCOPE_TARGET)
                 ids_add_once(names, reads->references[n].name);
     }
-    bool by_ad_alone = !job->changed;
-    vec_each(name, names)
-        by_ad_alone &= !job_row_holds(*name);
-    engine->last_classed = by_ad_alone ? job->ad : NULL;
-    return job->autocluster = engine->last_autocluster = hash | 1;
+    bool by_row = false, by_history = false;
+    vec_each(name, names) {
+        by_row |= job_row_holds(*name);
+        by_history |= job_history_holds(*name) || *name == NAME_ServerTime;
+    }
+    job->steady = !by_row && !by_history;
+    job->autocluster = hash | 1;
+    engine->last_classed = by_row || (by_history && job->changed) ? (Job){0} : *job;
+    return job->autocluster;
+}
+
+uint64_t autocluster_of(Engine *engine, Id id)
+{
+    uint64_t known = engine_job(engine, id)->autocluster;
+    return known ? known : find_autocluster(engine, id);
 }
 
 void autoclusters_assign(Pool *pool)
@@ -149,7 +158,7 @@ void autoclusters_assign(Pool *pool)
     Engine engine = {pool, .eval = pool_eval(pool)};
     autoclusters_prepare(&engine);
     for (Id id = 0; id < pool->jobs.count; id++) {
-        if (job_awaits_match(&pool->jobs.at[id]))
+        if (job_awaits_match(&pool->jobs.at[id]) || pool->jobs.at[id].slot != NO_ID)
             autocluster_of(&engine, id);
         arena_clear(&engine.eval.scratch);
     }

@@ -121,7 +121,8 @@ void startd_request_claim(Engine *engine, const ClaimRequest *request)
 {
     Id id = request->slot;
     const Slot *slot = engine_slot(engine, id);
-    if (slot->kind != SLOT_GONE && field_flag(&engine->eval, slot->ad, NAME_Offline)) {
+    if (slot->kind != SLOT_GONE && slot_as_read(engine->pool, slot, NAME_Offline) &&
+        field_flag(&engine->eval, slot->ad, NAME_Offline)) {
         schedd_claim_failed(engine, id, request->claim.job, "the machine is asleep");
         return;
     }

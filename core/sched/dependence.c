@@ -1,6 +1,7 @@
 #include "core/sched/dependence.h"
 
 #include "core/base/hash.h"
+#include "core/sched/autocluster.h"
 
 // Following a longer chain of attributes costs more than evaluating it.
 enum { MOST_NAMES = 400 };
@@ -11,7 +12,6 @@ typedef struct {
     uint64_t signature;
     unsigned flags;
     size_t names;
-    bool on_request;
 } Search;
 
 void finder_begin(Finder *finder, const Record *job)
@@ -68,7 +68,7 @@ static void visit_job(Search *search, Name name)
     Facts *facts = &search->finder->facts.at[name];
     if (facts->request != search->finder->request)
         look_up(search->finder, name, facts);
-    search->on_request = true;
+    vec_push(&search->finder->of_job, name);
     search->signature = hash_mix(search->signature, facts->job_hash);
     if (facts->job_reads)
         follow_reads(search, facts->job_reads, SIDE_JOB);
@@ -118,9 +118,15 @@ static Search search_from(Finder *finder, const Expr *expr, Side side, bool both
 {
     Search search = {finder, both_sides, .signature = expr_hash(expr) + side};
     finder->searches++;
-    finder->uneven.count = 0;
+    finder->uneven.count = finder->of_job.count = 0;
     follow_reads(&search, reads_of(&finder->offers->engine->reads, expr), side);
     return search;
+}
+
+static bool is_opaque(const Search *search)
+{
+    return search->flags & (EXPR_READS_ANY | EXPR_IS_RANDOM) ||
+           search->finder->offers->engine->options.pairwise;
 }
 
 Dependence finder_search(Finder *finder, const Expr *expr, Side side)
@@ -128,15 +134,23 @@ Dependence finder_search(Finder *finder, const Expr *expr, Side side)
     Search search = search_from(finder, expr, side, false);
     if (search.flags & EXPR_SHIFTS_SCOPE)
         search = search_from(finder, expr, side, true);
-    bool on_usage = search.flags & EXPR_READS_USAGE;
-    bool opaque = search.flags & (EXPR_READS_ANY | EXPR_IS_RANDOM) ||
-                  finder->offers->engine->options.pairwise;
-    return (Dependence){search.signature, opaque, on_usage,
-                        .constant = !opaque && !on_usage && !search.on_request};
+    bool on_usage = search.flags & EXPR_READS_USAGE, opaque = is_opaque(&search);
+    return (Dependence){search.signature, opaque, on_usage, search.flags & EXPR_READS_CLOCK,
+                        .constant = !opaque && !on_usage && !finder->of_job.count};
+}
+
+bool finder_schedd_agrees(Finder *finder, const Expr *expr, Side side)
+{
+    Search search = search_from(finder, expr, side, false);
+    vec_each(name, &finder->of_job)
+        if (is_submitters_attribute(*name) || autoclusters_ignore(finder->offers->ledger->policy, *name))
+            return false;
+    return !is_opaque(&search) && !(search.flags & ~(unsigned)EXPR_READS_CLOCK);
 }
 
 void finder_free(Finder *finder)
 {
     vec_free(&finder->facts);
     vec_free(&finder->uneven);
+    vec_free(&finder->of_job);
 }

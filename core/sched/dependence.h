@@ -11,7 +11,8 @@ typedef struct {
     uint64_t signature; // the same wherever the expression cannot tell two requests apart
     bool opaque;        // any two evaluations may differ, so its values are not to be kept
     bool on_usage;      // it may change with any match
-    bool constant;      // none of these, and it does not look at the job
+    bool on_clock;      // or from one cycle to the next
+    bool constant;      // within a cycle, whatever the job
 } Dependence;
 
 // What is known of one attribute.
@@ -32,9 +33,12 @@ typedef struct {
     uint32_t request, searches; // both count from 1
     Vec(Facts) facts;           // by Name
     Aspects uneven; // those in which offers differ, of the attributes that the last search found
+    Ids of_job;     // the Names that it looked for in the job
 } Finder;
 
 void finder_begin(Finder *finder, const Record *job);
 Dependence finder_search(Finder *finder, const Expr *expr, Side side);
+// Whether a schedd would get the same value, and for any job of the request's autocluster.
+bool finder_schedd_agrees(Finder *finder, const Expr *expr, Side side);
 const Column *finder_column(Finder *finder, Name name);
 void finder_free(Finder *finder);

@@ -4,7 +4,8 @@
 static const char *group_of(const Engine *engine, Id account)
 {
     const NegotiatorPolicy *policy = engine->pool->policy->negotiator;
-    return policy->groups[policy_group_of(policy, engine->pool->accounts.at[account].name)].name;
+    const Account *row = &engine->pool->accounts.at[account];
+    return row->group ? row->group : policy->groups[policy_group_of(policy, row->name)].name;
 }
 
 Event engine_event(const Engine *engine, EventKind kind, Id job, Id slot)

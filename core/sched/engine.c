@@ -24,10 +24,25 @@ void engine_touch(Engine *engine, Id machine)
     engine->unsettled = true;
 }
 
-bool is_mutual_match(Eval *eval, const Record *job, const Record *slot)
+// From the last clause back, since that is where both sides test sizes, which fail most often.
+static bool requirements_hold(Engine *engine, const Record *my, const Record *target)
 {
-    return value_is_true(eval_attribute(eval, NAME_Requirements, slot, job)) &&
-           value_is_true(eval_attribute(eval, NAME_Requirements, job, slot));
+    Eval *eval = &engine->eval;
+    Value whole;
+    if (!my->find(my, NAME_Requirements, &eval->scratch, &whole))
+        return false;
+    if (whole.type != VALUE_EXPR || engine->options.pairwise)
+        return value_is_true(eval_value(eval, whole, my, target));
+    const Reads *reads = reads_of(&engine->reads, whole.expr);
+    for (size_t i = reads->clause_count; i--;)
+        if (!value_is_true(eval_expr(eval, reads->clauses[i], my, target)))
+            return false;
+    return true;
+}
+
+bool is_mutual_match(Engine *engine, const Record *job, const Record *slot)
+{
+    return requirements_hold(engine, slot, job) && requirements_hold(engine, job, slot);
 }
 
 // A slot's ad names the user who waits for it, and not the job.

@@ -71,7 +71,7 @@ static bool take_in(Negotiation *negotiation, Id id, Id child)
         amounts->of[i] += offers_slot(&negotiation->offers, child)->amounts.of[i];
     vec_push(&negotiation->offers.all.at[id].victims, child);
     OfferRecord record = offer_record(&negotiation->offers, id);
-    return is_mutual_match(&negotiation->engine->eval, negotiation->matcher.job, &record.record);
+    return is_mutual_match(negotiation->engine, negotiation->matcher.job, &record.record);
 }
 
 static void give_back(Negotiation *negotiation, Id id)

@@ -208,6 +208,7 @@ static void open_cycle(Negotiation *negotiation, Engine *engine)
     negotiation->rank_above = expr_parse(store_lasting(), "MY.Rank > MY.CurrentRank", NULL);
     negotiation->rank_no_less = expr_parse(store_lasting(), "MY.Rank >= MY.CurrentRank", NULL);
     negotiation->own_rank = expr_parse(store_lasting(), "MY.Rank", NULL);
+    negotiation->own_requirements = expr_parse(store_lasting(), "MY.Requirements", NULL);
     negotiation->consumption[RESOURCE_CPUS] =
         expr_parse(store_lasting(), "MY.ConsumptionCpus", NULL);
     negotiation->consumption[RESOURCE_MEMORY] =

@@ -59,6 +59,15 @@ typedef struct {
     bool limits_vary;     // its ConcurrencyLimits depend on the slot
 } Request;
 
+// Whether the negotiator puts it in each request.
+static inline bool is_submitters_attribute(Name name)
+{
+    return name == NAME_SubmitterNegotiatingGroup || name == NAME_SubmitterAutoregroup ||
+           name == NAME_SubmittorPrio || name == NAME_SubmitterUserPrio ||
+           name == NAME_SubmitterUserResourcesInUse || name == NAME_SubmitterGroup ||
+           name == NAME_SubmitterGroupResourcesInUse || name == NAME_SubmitterGroupQuota;
+}
+
 // What is allocated lives in the ledger's arena, but for what offers_free frees.
 void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);

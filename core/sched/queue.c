@@ -72,7 +72,7 @@ static int compare_keys(const void *left, const void *right)
     return a->cluster != b->cluster ? COMPARE(a->cluster, b->cluster) : COMPARE(a->proc, b->proc);
 }
 
-bool queue_comes_before(Eval *eval, const Job *a, const Job *b)
+inline bool queue_comes_before(Eval *eval, const Job *a, const Job *b)
 {
     if (!a->prioritized && !b->prioritized)
         return a->cluster != b->cluster ? a->cluster < b->cluster : a->proc < b->proc;
@@ -90,34 +90,41 @@ static void append(Engine *engine, Queue *queue, Id job)
     vec_push(&queue->jobs, job);
 }
 
-static void sort_jobs(Engine *engine, Ids *jobs)
+// Sorts the jobs after the first `sorted`, which are mostly few, and merges them in from the back.
+static void sort_in(Engine *engine, Ids *jobs, size_t sorted)
 {
     Vec(SortKey) keys = {0};
-    vec_each(job, jobs)
-        vec_push(&keys, sort_key(engine, *job));
+    for (size_t i = sorted; i < jobs->count; i++)
+        vec_push(&keys, sort_key(engine, jobs->at[i]));
     vec_sort(&keys, compare_keys);
-    for (size_t i = 0; i < keys.count; i++)
-        jobs->at[i] = keys.at[i].job;
+    while (keys.count) {
+        Id last = keys.at[keys.count - 1].job, *place = &jobs->at[sorted + keys.count - 1];
+        if (sorted && queue_comes_before(&engine->eval, engine_job(engine, last),
+                                         engine_job(engine, jobs->at[sorted - 1]))) {
+            *place = jobs->at[--sorted];
+        } else {
+            *place = last;
+            keys.count--;
+        }
+    }
     vec_free(&keys);
 }
 
 static void refresh(Engine *engine, Queue *queue)
 {
     Ids *jobs = &queue->jobs;
-    size_t count = 0;
-    bool sorted = true;
+    size_t count = 0, sorted = 0;
     const Job *last = NULL;
     vec_each(id, jobs) {
         const Job *job = engine_job(engine, *id);
         if (!job_awaits_match(job))
             continue;
-        sorted = sorted && (!last || !queue_comes_before(&engine->eval, job, last));
+        sorted += sorted == count && (!last || !queue_comes_before(&engine->eval, job, last));
         last = job;
         jobs->at[count++] = *id;
     }
     jobs->count = count;
-    if (!sorted)
-        sort_jobs(engine, jobs);
+    sort_in(engine, jobs, sorted);
     jobs->count = queue->runs.count = 0;
     for (size_t i = 0; i < count; i++)
         if (!jobs->count || jobs->at[i] != jobs->at[jobs->count - 1])

@@ -18,7 +18,7 @@ static bool same_limits(const char *a, const char *b)
     return strcasecmp(a ? a : "", b ? b : "") == 0;
 }
 
-static bool may_use(Engine *engine, const Claim *claim, Id id, const Record *slot)
+static bool may_use(Engine *engine, const Claim *claim, Id id, const Record *slot, bool is_match)
 {
     const ScheddPolicy *policy = policy_of(engine, claim->schedd);
     Eval *eval = engine_eval(engine, &policy->daemon);
@@ -26,12 +26,13 @@ static bool may_use(Engine *engine, const Claim *claim, Id id, const Record *slo
     if (policy->reuse_considers_limits &&
         !same_limits(claim->limits, limits_on(eval, &job.record, slot)))
         return false;
-    return is_mutual_match(eval, &job.record, slot) &&
+    return (is_match || is_mutual_match(engine, &job.record, slot)) &&
            !(value_number_or(eval_either(eval, NAME_Rank, slot, &job.record), claim->reuse_rank) <
              claim->reuse_rank);
 }
 
-Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)
+// Jobs of the autocluster `matching`, which may be 0, are known to match the slot.
+static Id find_job(Engine *engine, const Claim *claim, const Record *slot, uint64_t matching)
 {
     Queue *queue = queue_of(engine, claim->schedd, claim->account);
     Map unfit = {0};
@@ -39,7 +40,7 @@ Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)
     vec_each(run, &queue->runs) {
         if (run->next == run->end || map_find(&unfit, run->autocluster))
             continue;
-        if (may_use(engine, claim, queue->jobs.at[run->next], slot)) {
+        if (may_use(engine, claim, queue->jobs.at[run->next], slot, run->autocluster == matching)) {
             job = queue_take(engine, queue, run);
             break;
         }
@@ -47,6 +48,11 @@ Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)
     }
     map_free(&unfit);
     return job;
+}
+
+Id schedd_find_job(Engine *engine, const Claim *claim, const Record *slot)
+{
+    return find_job(engine, claim, slot, 0);
 }
 
 static void refuse(Engine *engine, Id slot, Id job, const char *why)
@@ -60,7 +66,7 @@ static void refuse(Engine *engine, Id slot, Id job, const char *why)
 // Only the first match is sure to go to the job that asked. A later one goes to the submitter's
 // best job that fits, which may be of another kind.
 void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run *run,
-                       const Record *slot)
+                       const Record *slot, bool run_matches)
 {
     ClaimRequest asked = *request;
     if (!schedd_room(engine, asked.claim.schedd)) {
@@ -69,7 +75,7 @@ void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run 
     }
     asked.claim.job =
         engine_job(engine, job)->matched
-            ? schedd_find_job(engine, &asked.claim, slot)
+            ? find_job(engine, &asked.claim, slot, run_matches ? run->autocluster : 0)
             : queue_take(engine, queue_of(engine, asked.claim.schedd, asked.claim.account), run);
     if (asked.claim.job == NO_ID) {
         refuse(engine, asked.slot, job, "the schedd has no job left for it");
@@ -150,7 +156,7 @@ void schedd_set_status(Engine *engine, Id id, JobStatus status)
     job->status = status;
     job->entered_status = engine->pool->now;
     job->changed = true;
-    if (status == JOB_IDLE)
+    if (status == JOB_IDLE && !job->steady)
         job->autocluster = 0;
     if (status != JOB_HELD)
         job->hold_reason = NULL;

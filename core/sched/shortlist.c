@@ -101,6 +101,10 @@ static void draw_up(Negotiation *negotiation, const Turn *turn, const Request *r
     list->autocluster = request->run->autocluster;
     list->rank_only = turn->rank_only;
     rank_candidates(negotiation);
+    Finder *finder = &negotiation->matcher.finder;
+    list->schedd_agrees = list->ranking.candidates.count > 1 && request->count > 1 &&
+                          finder_schedd_agrees(finder, negotiation->own_requirements, SIDE_JOB) &&
+                          finder_schedd_agrees(finder, negotiation->own_requirements, SIDE_SLOT);
 }
 
 // With *_STABLE = false the negotiator checks its next candidate, and that one alone.

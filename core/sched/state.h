@@ -27,8 +27,7 @@ struct Engine {
     Kins kins;
     int cycle;
     Ids closure;            // room to extend the pool's significant names
-    const Ad *last_classed; // of the last job to be given an autocluster, if its ad alone decided
-    uint64_t last_autocluster;
+    Job last_classed; // the last to be given an autocluster, if its ad alone decided; else zero
     Queues queues;
     size_t *jobs_placed; // by schedd: running, or matched to a slot
     bool has_periodic_jobs, has_periodic_shadows;
@@ -56,7 +55,7 @@ void engine_send_claims(Engine *engine, size_t most);
 // Plays out claims, starts and evictions until nothing more happens at this moment.
 void engine_settle(Engine *engine);
 // Whether a job and a slot each meet the other's Requirements.
-bool is_mutual_match(Eval *eval, const Record *job, const Record *slot);
+bool is_mutual_match(Engine *engine, const Record *job, const Record *slot);
 
 static inline int64_t next_multiple(int64_t time, int64_t interval)
 {

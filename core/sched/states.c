@@ -105,6 +105,8 @@ static bool survives_soft_kill(Engine *engine, Id id)
 
 static int64_t vacating_takes(Engine *engine, Id id)
 {
+    if (!engine_job(engine, engine_slot(engine, id)->claim.job)->may_linger)
+        return 0;
     int64_t delay = whole_number(
         job_number(engine, id, NAME_VacateDelay, survives_soft_kill(engine, id) ? INT32_MAX : 0));
     int64_t allowed = delay ? vacate_time(engine, id) : 0;

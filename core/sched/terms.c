@@ -18,7 +18,7 @@ bool consuming_offer_matches(Negotiation *negotiation, Id offer)
     if (!consumption_fits(eval, hardware, &slot.record, &use))
         return false;
     Overlay request = consumption_request(hardware, job, &use, &eval->scratch);
-    return is_mutual_match(eval, &request.record, &slot.record);
+    return is_mutual_match(negotiation->engine, &request.record, &slot.record);
 }
 
 double offer_cost(Negotiation *negotiation, Id offer)

@@ -31,24 +31,36 @@ static Requests list_requests(Negotiation *negotiation, const Submitter *submitt
     return requests;
 }
 
-static void describe_submitter(const Negotiation *negotiation, const Turn *turn, Overlay *request)
+static void describe_use(const Negotiation *negotiation, const Turn *turn, Overlay *submitter)
+{
+    const Census *census = &negotiation->ledger.census;
+    const AccountFigures *account = &census->accounts.at[turn->submitter->account];
+    overlay_set(submitter, NAME_SubmitterUserResourcesInUse, value_real(account->in_use));
+    if (negotiation->policy->group_count > 1)
+        overlay_set(submitter, NAME_SubmitterGroupResourcesInUse,
+                    value_real(census->groups.at[account->group].in_use));
+}
+
+// What the negotiator adds to each request: see is_submitters_attribute.
+static Overlay describe_submitter(const Negotiation *negotiation, const Turn *turn)
 {
     const Census *census = &negotiation->ledger.census;
     const Group *groups = negotiation->policy->groups;
     const AccountFigures *account = &census->accounts.at[turn->submitter->account];
     bool regrouped = groups[ROOT_GROUP].autoregroup && turn->negotiating_group == ROOT_GROUP;
-    overlay_set(request, NAME_SubmitterNegotiatingGroup,
+    Overlay submitter = overlay_on(NULL);
+    describe_use(negotiation, turn, &submitter);
+    overlay_set(&submitter, NAME_SubmitterNegotiatingGroup,
                 value_string(groups[turn->negotiating_group].name));
-    overlay_set(request, NAME_SubmitterAutoregroup, value_boolean(regrouped));
-    overlay_set(request, NAME_SubmittorPrio, value_real(account->priority));
-    overlay_set(request, NAME_SubmitterUserPrio, value_real(account->priority));
-    overlay_set(request, NAME_SubmitterUserResourcesInUse, value_real(account->in_use));
+    overlay_set(&submitter, NAME_SubmitterAutoregroup, value_boolean(regrouped));
+    overlay_set(&submitter, NAME_SubmittorPrio, value_real(account->priority));
+    overlay_set(&submitter, NAME_SubmitterUserPrio, value_real(account->priority));
     if (negotiation->policy->group_count == 1)
-        return;
-    const GroupFigures *group = &census->groups.at[account->group];
-    overlay_set(request, NAME_SubmitterGroup, value_string(groups[account->group].name));
-    overlay_set(request, NAME_SubmitterGroupResourcesInUse, value_real(group->in_use));
-    overlay_set(request, NAME_SubmitterGroupQuota, value_real(group->quota));
+        return submitter;
+    overlay_set(&submitter, NAME_SubmitterGroup, value_string(groups[account->group].name));
+    overlay_set(&submitter, NAME_SubmitterGroupQuota,
+                value_real(census->groups.at[account->group].quota));
+    return submitter;
 }
 
 static Event decision(const Negotiation *negotiation, EventKind kind, const Request *request,
@@ -205,7 +217,7 @@ static void make_match(Negotiation *negotiation, Turn *turn, const Request *requ
     double cost = offer_cost(negotiation, chosen->offer);
     announce(negotiation, request, chosen, &asked.claim, cost);
     OfferRecord slot = offer_record(offers, chosen->offer);
-    schedd_take_match(negotiation->engine, &asked, request->job, request->run, &slot.record);
+    schedd_take_match(negotiation->engine, &asked, request->job, request->run, &slot.record, negotiation->shortlist.schedd_agrees && !offer->altered);
     engine_eval(negotiation->engine, &negotiation->policy->daemon);
 
     bool consuming = bitset_has(offers->consuming, chosen->offer);
@@ -227,17 +239,16 @@ static void make_match(Negotiation *negotiation, Turn *turn, const Request *requ
 
 // Returns how many of the request's jobs it counts as served, or -1 if it was rejected, as it is
 // at once if the turn is `over`.
-static long serve_one(Negotiation *negotiation, Turn *turn, const Request *request, Block over)
+static long serve_one(Negotiation *negotiation, Turn *turn, Overlay *submitter, const Request *request, Block over)
 {
     Engine *engine = negotiation->engine;
     arena_clear(&engine->eval.scratch);
     JobRecord job = job_record(engine->pool, request->job);
-    Overlay record = overlay_on(&job.record);
-    describe_submitter(negotiation, turn, &record);
+    submitter->base = &job.record;
     Request asked = *request;
-    asked.record = &record.record;
-    const char *limits = limits_on(&engine->eval, asked.record, NULL);
-    asked.limits_vary = !limits && ad_find(job.job->ad, NAME_ConcurrencyLimits);
+    asked.record = &submitter->record;
+    const char *limits = job.job->limited ? limits_on(&engine->eval, asked.record, NULL) : NULL;
+    asked.limits_vary = !limits && job.job->limited;
     negotiation->request = &asked;
     matcher_begin(&negotiation->matcher, asked.record, job.job->ad);
 
@@ -254,6 +265,7 @@ static long serve_one(Negotiation *negotiation, Turn *turn, const Request *reque
     } else {
         make_match(negotiation, turn, &asked, &chosen);
         served = (long)jobs_expected(negotiation, &asked, chosen.offer);
+        describe_use(negotiation, turn, submitter);
     }
     negotiation->request = NULL;
     return served;
@@ -274,6 +286,7 @@ bool turn_take(Negotiation *negotiation, Turn *turn)
     negotiation->turn = turn;
     negotiation->sieve.blocked[BLOCK_SHARE] = false;
     Requests requests = list_requests(negotiation, turn->submitter);
+    Overlay submitter = describe_submitter(negotiation, turn);
     Map rejected = {0};
     bool limited = false;
     size_t next = 0, served = 0;
@@ -283,7 +296,7 @@ bool turn_take(Negotiation *negotiation, Turn *turn)
         Request *request = &requests.at[next];
         long more = map_find(&rejected, request->run->autocluster)
                         ? -1
-                        : serve_one(negotiation, turn, request, BLOCK_NONE);
+                        : serve_one(negotiation, turn, &submitter, request, BLOCK_NONE);
         if (more < 0) {
             map_insert(&rejected, request->run->autocluster, NULL);
             limited |= negotiation->sieve.blocked[BLOCK_SHARE];
@@ -297,7 +310,7 @@ bool turn_take(Negotiation *negotiation, Turn *turn)
         }
     }
     if (over && next < requests.count)
-        serve_one(negotiation, turn, &requests.at[next], over);
+        serve_one(negotiation, turn, &submitter, &requests.at[next], over);
     negotiation->turn = NULL;
     map_free(&rejected);
     vec_free(&requests);
