@@ -9,6 +9,8 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+// Has the allocator keep what is freed, since each run asks for the same few large blocks again.
+void mem_keep_freed(void);
 NEVER_NULL void *mem_zeroed(size_t count, size_t size);
 NEVER_NULL void *mem_resize(void *block, size_t count, size_t size);
 NEVER_NULL void *mem_copy(const void *block, size_t count, size_t size);

@@ -36,8 +36,15 @@ typedef Vec(uint32_t) Ids;
 
 // Appends zeroed elements until there are `least`.
 #define vec_extend_to(vec, least) \
-    while ((vec)->count < (least)) \
-    vec_push(vec, (__typeof__(*(vec)->at)){0})
+    do { \
+        size_t least_ = (least); \
+        if (least_ > (vec)->capacity) \
+            vec_reserve(vec, least_ + least_ / 2 - (vec)->count); \
+        if (least_ > (vec)->count) { \
+            memset((void *)((vec)->at + (vec)->count), 0, (least_ - (vec)->count) * sizeof *(vec)->at); \
+            (vec)->count = least_; \
+        } \
+    } while (0)
 
 // Declares `item` as a pointer to each element in turn. The body must not grow the array.
 #define vec_each(item, vec) \

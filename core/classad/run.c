@@ -42,7 +42,7 @@ static inline Value descend(Run *run, const Expr *expr, const Nested *scope)
     return value;
 }
 
-static Value enter(Run *run, const Expr *expr, const Nested *scope)
+OUT_OF_LINE static Value enter(Run *run, const Expr *expr, const Nested *scope)
 {
     Bill bill = run_open_bill(run, expr);
     Value value = descend(run, expr, scope);
@@ -50,7 +50,7 @@ static Value enter(Run *run, const Expr *expr, const Nested *scope)
     return value;
 }
 
-Value run_enter(Run *run, Value value, const Nested *scope)
+inline Value run_enter(Run *run, Value value, const Nested *scope)
 {
     return value.type == VALUE_EXPR ? enter(run, value.expr, scope) : value;
 }
@@ -203,6 +203,21 @@ static Value run_reference(Run *run, const Expr *expr, const Nested *scope)
     return value_found(run, lookup, &value, scope);
 }
 
+// The same for a plain name, MY.name or TARGET.name at the top of an ad, as nearly all are.
+static Value run_attribute(Run *run, const Expr *expr, const Nested *scope)
+{
+    if (run->strayed_to || !scope->record || scope->parent || expr->keyword)
+        return run_reference(run, expr, scope);
+    Value value;
+    Name name = expr->label.name;
+    if (expr->kind == EXPR_TARGET || !run_find(run, scope, name, &value)) {
+        scope = scope->other;
+        if (expr->kind == EXPR_MY || !scope || !run_find(run, scope, name, &value))
+            return value_undefined();
+    }
+    return run_enter(run, value, scope);
+}
+
 static Value run_subscript(Run *run, const Expr *expr, const Nested *scope)
 {
     Value base = run_operand(run, expr->operands[0], scope);
@@ -303,13 +318,13 @@ static Value run_ad_literal(Run *run, const Expr *expr, const Nested *scope)
     return run_nested(run, (Nested){NULL, expr->count, expr->labels, expr->operands, scope, NULL});
 }
 
-Value run_expr(Run *run, const Expr *expr, const Nested *scope)
+inline Value run_expr(Run *run, const Expr *expr, const Nested *scope)
 {
     static Value (*const runners[])(Run *, const Expr *, const Nested *) = {
         [EXPR_LITERAL] = run_group,      [EXPR_DURATION] = run_duration,
-        [EXPR_NAME] = run_reference,     [EXPR_ROOT] = run_reference,
-        [EXPR_SELECT] = run_reference,   [EXPR_MY] = run_reference,
-        [EXPR_TARGET] = run_reference,   [EXPR_SUBSCRIPT] = run_subscript,
+        [EXPR_NAME] = run_attribute,     [EXPR_ROOT] = run_reference,
+        [EXPR_SELECT] = run_reference,   [EXPR_MY] = run_attribute,
+        [EXPR_TARGET] = run_attribute,   [EXPR_SUBSCRIPT] = run_subscript,
         [EXPR_PARENTHESES] = run_group,  [EXPR_UNARY] = run_unary,
         [EXPR_LOGIC] = run_logic,        [EXPR_CHAIN] = run_chain,
         [EXPR_CONDITIONAL] = run_choice, [EXPR_DEFAULT] = run_default,

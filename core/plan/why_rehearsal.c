@@ -147,7 +147,7 @@ static void rehearse(Director *director, Engine *engine)
 {
     Negotiation *negotiation = director->rehearsal.negotiation = engine->negotiation;
     widen(&director->rehearsal);
-    sizes_list_resources(&director->rehearsal);
+    sizes_prepare(&director->rehearsal);
     focus_on(director, engine);
     vec_each(submitter, &negotiation->ledger.submitters) {
         Turn turn = {submitter,

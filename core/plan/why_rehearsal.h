@@ -13,13 +13,14 @@ typedef struct {
     uint64_t *set, *kept, *fitting, *others; // to work in
     uint64_t *by_entry[ENTRY_COUNT];         // as the sieve left them
     Vec(Resource) resources;                 // of all machines, each name once
+    Slot *emptied; // by partitionable offer: with no job on it
     Map when_empty;                          // by clause and request: the offers that pass
 } Rehearsal;
 
 // For the request that the negotiation is deciding.
 void funnel_run(Rehearsal *rehearsal, Diagnosis *diagnosis);
 
-void sizes_list_resources(Rehearsal *rehearsal);
+void sizes_prepare(Rehearsal *rehearsal);
 // Whether the clause reads how much a slot has of some resource.
 bool sizes_is_clause(Rehearsal *rehearsal, const Expr *clause, Side side);
 // The partitionable offers that would pass the clause with no job on them.

@@ -15,14 +15,6 @@ static bool is_listed(const Rehearsal *rehearsal, Name name)
     return false;
 }
 
-void sizes_list_resources(Rehearsal *rehearsal)
-{
-    vec_each(machine, &rehearsal->negotiation->engine->pool->machines)
-        for (size_t i = 0; i < machine->hardware->resource_count; i++)
-            if (!is_listed(rehearsal, machine->hardware->resources[i].names[FORM_PLAIN]))
-                vec_push(&rehearsal->resources, machine->hardware->resources[i]);
-}
-
 bool sizes_is_clause(Rehearsal *rehearsal, const Expr *clause, Side side)
 {
     const Reads *reads = reads_of(&rehearsal->negotiation->engine->reads, clause);
@@ -38,14 +30,29 @@ static Slot emptied(const Pool *pool, const Slot *slot)
 {
     Slot whole = *slot;
     whole.backfill = false;
-    for (Id id = slot->next;
-         slot->kind == SLOT_PARTITIONABLE && id != NO_ID && pool->slots.at[id].kind == SLOT_DYNAMIC;
+    const Hardware *hardware = pool->machines.at[slot->machine].hardware;
+    for (Id id = slot->next; id != NO_ID && pool->slots.at[id].kind == SLOT_DYNAMIC;
          id = pool->slots.at[id].next) {
-        for (size_t i = 0; i < MAX_RESOURCES; i++)
+        for (size_t i = 0; i < hardware->resource_count; i++)
             whole.amounts.of[i] += pool->slots.at[id].amounts.of[i];
-        device_set_add(&whole.devices, &pool->slots.at[id].devices);
+        if (hardware->devices.count)
+            device_set_add(&whole.devices, &pool->slots.at[id].devices);
     }
     return whole;
+}
+
+void sizes_prepare(Rehearsal *rehearsal)
+{
+    Negotiation *negotiation = rehearsal->negotiation;
+    const Offers *offers = &negotiation->offers;
+    const Pool *pool = negotiation->engine->pool;
+    vec_each(machine, &pool->machines)
+        for (size_t i = 0; i < machine->hardware->resource_count; i++)
+            if (!is_listed(rehearsal, machine->hardware->resources[i].names[FORM_PLAIN]))
+                vec_push(&rehearsal->resources, machine->hardware->resources[i]);
+    rehearsal->emptied = arena_new(&negotiation->ledger.arena, Slot, offers->open_count);
+    bitset_each(offer, offers->partitionable, offers->words)
+        rehearsal->emptied[offer] = emptied(pool, &pool->slots.at[offers->all.at[offer].slot]);
 }
 
 const uint64_t *sizes_pass_when_empty(Rehearsal *rehearsal, const Expr *clause, Side side)
@@ -61,8 +68,7 @@ const uint64_t *sizes_pass_when_empty(Rehearsal *rehearsal, const Expr *clause, 
     Eval *eval = &negotiation->engine->eval;
     bitset_each(offer, offers->partitionable, offers->words) {
         SlotRecord slot = slot_record(negotiation->engine->pool, offers->all.at[offer].slot, eval);
-        Slot whole = emptied(slot.pool, slot.slot);
-        slot.slot = &whole;
+        slot.slot = &rehearsal->emptied[offer];
         if (value_is_true(side == SIDE_JOB ? eval_expr(eval, clause, job, &slot.record)
                                            : eval_expr(eval, clause, &slot.record, job)))
             bitset_add(passing, offer);
@@ -106,8 +112,8 @@ Needs sizes_compare(Rehearsal *rehearsal, const uint64_t *set, bool when_empty)
         if (slot->kind == SLOT_DYNAMIC || (!when_empty && slot_is_claimed(slot)))
             continue;
         DeviceSet devices;
-        Amounts amounts =
-            when_empty ? emptied(pool, slot).amounts : slot_offered(pool, slot, &devices);
+        Amounts amounts = !when_empty ? slot_offered(pool, slot, &devices)
+                          : slot->kind == SLOT_PARTITIONABLE ? rehearsal->emptied[offer].amounts : slot->amounts;
         const Hardware *hardware = pool->machines.at[slot->machine].hardware;
         double fit = 1;
         vec_each(need, &needs) {

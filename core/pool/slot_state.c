@@ -41,7 +41,7 @@ bool slot_is_unavailable(const Pool *pool, const Slot *slot)
            slot->state == STATE_DRAINED;
 }
 
-static Value requirements(const Pool *pool, const Slot *slot)
+OUT_OF_LINE static Value requirements(const Pool *pool, const Slot *slot)
 {
     if (slot_is_unavailable(pool, slot))
         return value_boolean(false);
@@ -55,7 +55,7 @@ static Value requirements(const Pool *pool, const Slot *slot)
 }
 
 // Moves the machine's own clock on, since its time zone is not known.
-static Value clock_attribute(const Pool *pool, const Ad *ad, Name name)
+OUT_OF_LINE static Value clock_attribute(const Pool *pool, const Ad *ad, Name name)
 {
     Value day = as_read(ad, NAME_ClockDay), minute = as_read(ad, NAME_ClockMin);
     Value then = as_read(ad, NAME_MyCurrentTime);
@@ -67,7 +67,7 @@ static Value clock_attribute(const Pool *pool, const Ad *ad, Name name)
         (int64_t)(name == NAME_ClockMin ? minutes % MINUTES_A_DAY : minutes / MINUTES_A_DAY % 7));
 }
 
-static int64_t count_slots(const Pool *pool, const Slot *slot, bool children_only)
+OUT_OF_LINE static int64_t count_slots(const Pool *pool, const Slot *slot, bool children_only)
 {
     int64_t count = 0;
     startd_each_slot(id, pool, slot->machine) {
@@ -175,7 +175,7 @@ static Value seconds_if_any(int64_t seconds)
     return value_if(seconds > 0, value_integer(seconds));
 }
 
-static Value job_attribute(const SlotRecord *record, Name name, Arena *scratch)
+OUT_OF_LINE static Value job_attribute(const SlotRecord *record, Name name, Arena *scratch)
 {
     const Slot *slot = record->slot;
     if (!slot->activation.active)
@@ -263,7 +263,7 @@ bool slot_state_attribute(const SlotRecord *record, Name name, Arena *scratch, V
     }
 }
 
-int64_t slot_retirement_left(const SlotRecord *record)
+OUT_OF_LINE int64_t slot_retirement_left(const SlotRecord *record)
 {
     const Slot *slot = record->slot;
     if (!slot->activation.active || record->depth >= SLOT_RECORD_MAX_DEPTH)

@@ -66,8 +66,10 @@ Engine *engine_create(Pool *pool, const EngineOptions *options)
     Engine *engine = mem_zeroed(1, sizeof *engine);
     *engine = (Engine){pool, *options, .eval = pool_eval(pool)};
     engine->jobs_placed = mem_zeroed(pool->schedds.count, sizeof *engine->jobs_placed);
-    vec_each(job, &pool->jobs)
+    vec_each(job, &pool->jobs) {
         engine->jobs_placed[job->schedd] += job->matched || job_has_shadow(job);
+        engine->jobs_gone += job->status == JOB_GONE;
+    }
     engine->has_periodic_shadows = periodic_in_shadows(pool);
     autoclusters_prepare(engine);
     queues_fill(engine);
@@ -241,12 +243,10 @@ static void pass_time(Engine *engine, int64_t until, const int64_t *due)
 
 static void sweep_out_gone_jobs(Engine *engine)
 {
-    size_t gone = 0;
-    vec_each(job, &engine->pool->jobs)
-        gone += job->status == JOB_GONE;
-    if (gone * 4 <= engine->pool->jobs.count)
+    if (engine->jobs_gone * 4 <= engine->pool->jobs.count)
         return;
     pool_compact_jobs(engine->pool);
+    engine->jobs_gone = 0;
     queues_fill(engine);
 }
 

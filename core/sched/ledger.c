@@ -34,8 +34,8 @@ void ledger_charge(Ledger *ledger, Id id, double weight)
     AccountFigures *account = &ledger->census.accounts.at[id];
     GroupFigures *group = &ledger->census.groups.at[account->group];
     ledger->charges++;
-    account->in_use = fmax(account->in_use + weight, 0);
-    group->in_use = fmax(group->in_use + weight, 0);
+    account->in_use = account->in_use > -weight ? account->in_use + weight : 0;
+    group->in_use = group->in_use > -weight ? group->in_use + weight : 0;
 }
 
 bool slot_own_weight(Eval *eval, const Record *slot, double *weight)
@@ -53,15 +53,29 @@ double slot_weight(const NegotiatorPolicy *policy, Eval *eval, const Record *slo
     return weight >= 0 ? weight : 1;
 }
 
+// What the last slot had, which its neighbours mostly share.
+typedef struct {
+    const SlotPolicy *policy;
+    Id machine;
+    bool weighs_its_cores;
+} Scale;
+
 // Nearly every slot's does, and evaluating that for each is a tenth of a quiet cycle.
-static bool weighs_its_cores(const NegotiatorPolicy *policy, const SlotRecord *record)
+static bool weighs_its_cores(const NegotiatorPolicy *policy, const SlotRecord *record, Scale *scale)
 {
-    Value weight;
-    Reference only;
-    return policy->use_slot_weights && !policy->force_slot_weight && !record->slot->backfill &&
-           slot_find_stored(record, NAME_SlotWeight, &weight) && weight.type == VALUE_EXPR &&
-           expr_is_reference(weight.expr, &only) && only.name == NAME_Cpus &&
-           only.scope != SCOPE_TARGET && record->slot->amounts.of[RESOURCE_CPUS] >= 0;
+    const Slot *slot = record->slot;
+    const SlotPolicy *own = policy_of_slot(record->pool->policy, slot);
+    if (scale->policy != own || scale->machine != slot->machine ||
+        name_filter_may_have(&record->pool->machines.at[slot->machine].varying, NAME_SlotWeight)) {
+        Value weight;
+        Reference only;
+        *scale = (Scale){own, slot->machine,
+                         policy->use_slot_weights && !policy->force_slot_weight &&
+                             slot_find_stored(record, NAME_SlotWeight, &weight) &&
+                             weight.type == VALUE_EXPR && expr_is_reference(weight.expr, &only) &&
+                             only.name == NAME_Cpus && only.scope != SCOPE_TARGET};
+    }
+    return scale->weighs_its_cores && !slot->backfill && slot->amounts.of[RESOURCE_CPUS] >= 0;
 }
 
 static bool passes(Eval *eval, const Expr *constraint, const Record *record)
@@ -82,19 +96,20 @@ static void add_miscounts(Ledger *ledger, const double *kept)
     }
 }
 
-static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept)
+static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept, Scale *scale)
 {
     const NegotiatorPolicy *policy = ledger->policy;
     SlotRecord record = slot_record(ledger->pool, id, eval);
     const Slot *slot = record.slot;
     SlotEntry *entry = &ledger->slots[id];
-    entry->weight = weighs_its_cores(policy, &record) ? slot->amounts.of[RESOURCE_CPUS]
+    entry->weight = weighs_its_cores(policy, &record, scale) ? slot->amounts.of[RESOURCE_CPUS]
                                                       : slot_weight(policy, eval, &record.record);
     entry->visible = passes(eval, policy->slot_constraint, &record.record);
     if (!entry->visible)
         return;
     ledger->visible_slots++;
-    ledger->least_weight = fmin(ledger->least_weight, entry->weight);
+    if (entry->weight < ledger->least_weight)
+        ledger->least_weight = entry->weight;
     if (passes(eval, policy->poolsize_constraint, &record.record)) {
         ledger->census.pool_weight += entry->weight;
         bool by_cores = !policy->use_slot_weights && slot->kind == SLOT_PARTITIONABLE;
@@ -108,22 +123,20 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept)
         ledger_charge(ledger, slot->claim.account, entry->charge);
     if (entry->charged && booked)
         kept[ledger->census.accounts.at[slot->claim.account].group] += entry->charge;
-    ledger_use_limits(ledger, slot->claim.limits);
-    ledger_use_limits(ledger, slot->waiting.limits);
+    if (slot->claim.limits)
+        ledger_use_limits(ledger, slot->claim.limits);
+    if (slot->waiting.limits)
+        ledger_use_limits(ledger, slot->waiting.limits);
 }
 
 // The schedd guesses the weight of the slot that an idle job will get, in whole numbers.
-static double idle_weight(const Pool *pool, Eval *eval, Id id)
+OUT_OF_LINE static double guess_weight(const Pool *pool, Eval *eval, Id id)
 {
     JobRecord job = job_record(pool, id);
     const ScheddPolicy *schedd = pool->policy->schedds.at[job.job->schedd];
     double cpus = job.job->cpus;
-    if (!schedd->use_slot_weight)
-        return cpus;
     if (schedd->job_weight)
         return trunc(value_number_or(eval_expr(eval, schedd->job_weight, &job.record, NULL), cpus));
-    if (!schedd->slot_weight)
-        return cpus;
     Overlay slot = overlay_on(NULL);
     overlay_set(&slot, NAME_Cpus, value_of_amount(cpus));
     overlay_set(
@@ -133,6 +146,14 @@ static double idle_weight(const Pool *pool, Eval *eval, Id id)
         &slot, NAME_Disk,
         value_integer(field_integer(eval, job.job->ad, NAME_RequestDisk, (int64_t)cpus * 1024)));
     return trunc(value_number_or(eval_expr(eval, schedd->slot_weight, &slot.record, NULL), cpus));
+}
+
+static double idle_weight(const Pool *pool, Eval *eval, Id id)
+{
+    const Job *job = &pool->jobs.at[id];
+    const ScheddPolicy *schedd = pool->policy->schedds.at[job->schedd];
+    bool guesses = schedd->use_slot_weight && (schedd->job_weight || schedd->slot_weight);
+    return guesses ? guess_weight(pool, eval, id) : job->cpus;
 }
 
 static double running_weight(const Pool *pool, const Job *job)
@@ -247,9 +268,10 @@ void ledger_open(Ledger *ledger, const Pool *pool, Eval *eval)
     }
     ledger->slots = arena_new(&ledger->arena, SlotEntry, pool->slots.count);
     double *kept = arena_new(&ledger->arena, double, policy->group_count);
+    Scale scale = {0};
     for (Id id = 0; id < pool->slots.count; id++)
         if (pool->slots.at[id].kind != SLOT_GONE)
-            enter_slot(ledger, eval, id, kept);
+            enter_slot(ledger, eval, id, kept, &scale);
     add_miscounts(ledger, kept);
     enter_jobs(ledger, eval);
     enter_submitters(ledger, eval);

@@ -153,6 +153,7 @@ void schedd_set_status(Engine *engine, Id id, JobStatus status)
         factory_count(factory, job->status, -1);
         factory_count(factory, status, 1);
     }
+    engine->jobs_gone += status == JOB_GONE;
     job->status = status;
     job->entered_status = engine->pool->now;
     job->changed = true;

@@ -16,7 +16,7 @@ typedef struct {
 } Pass;
 
 // Blames `why` for those of `offers` that are not `kept`. Returns the others.
-static uint64_t keep(const Pass *pass, uint64_t offers, uint64_t kept, Block why)
+static inline uint64_t keep(const Pass *pass, uint64_t offers, uint64_t kept, Block why)
 {
     uint64_t dropped = offers & ~kept;
     pass->sieve->blocked[why] |= dropped != 0;
@@ -73,6 +73,8 @@ static uint64_t keep_preemptable(const Pass *pass, uint64_t offers)
 static Sifted sort_by_entry(const Pass *pass, uint64_t offers)
 {
     Sifted sifted = {pass->word, .matched = keep_mutual_matches(pass, offers)};
+    if (!sifted.matched)
+        return sifted;
     uint64_t held = sifted.matched & pass->negotiation->offers.held[pass->word];
     uint64_t by_rank = sifted.by_entry[ENTRY_BY_RANK] =
         condition_keep(pass->matcher, pass->rank_above, pass->word, held);

@@ -30,6 +30,7 @@ struct Engine {
     Job last_classed; // the last to be given an autocluster, if its ad alone decided; else zero
     Queues queues;
     size_t *jobs_placed; // by schedd: running, or matched to a slot
+    size_t jobs_gone;    // vacant rows
     bool has_periodic_jobs, has_periodic_shadows;
     Negotiation *negotiation; // during a cycle
     Slot *seen_slots;         // room for each cycle's view
