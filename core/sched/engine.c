@@ -65,6 +65,7 @@ Engine *engine_create(Pool *pool, const EngineOptions *options)
 {
     Engine *engine = mem_zeroed(1, sizeof *engine);
     *engine = (Engine){pool, *options, .eval = pool_eval(pool)};
+    engine->lore = mem_zeroed(1, sizeof *engine->lore);
     engine->jobs_placed = mem_zeroed(pool->schedds.count, sizeof *engine->jobs_placed);
     vec_each(job, &pool->jobs) {
         engine->jobs_placed[job->schedd] += job->matched || job_has_shadow(job);
@@ -86,6 +87,8 @@ void engine_free(Engine *engine)
     eval_free(&engine->eval);
     reads_cache_free(&engine->reads);
     kins_free(&engine->kins);
+    lore_free(engine->lore);
+    free(engine->lore);
     vec_free(&engine->closure);
     queues_free(&engine->queues);
     free(engine->jobs_placed);
@@ -156,10 +159,11 @@ void engine_settle(Engine *engine)
     schedd_run_factories(engine);
 }
 
+// One that polls always has a visit due.
 static void poll_startds(Engine *engine)
 {
     for (Id machine = 0; machine < engine->pool->machines.count; machine++)
-        if (startd_is_polling(engine, machine))
+        if ((engine->visits[machine] != NEVER || engine->options.pairwise) && startd_is_polling(engine, machine))
             engine_touch(engine, machine);
     engine_settle(engine);
 }

@@ -1,14 +1,30 @@
 #include "core/sched/matcher.h"
 
-enum { MOST_KEPT_BYTES = 256 << 20, STEPS_FOR_EACH_OFFER = 500 };
+#include "core/base/hash.h"
+
+enum { MOST_KEPT_BYTES = 256 << 20, MOST_LASTING_BYTES = 32 << 20, STEPS_FOR_EACH_OFFER = 500 };
+
+static void forget_answers(Lore *lore)
+{
+    map_free(&lore->answers);
+    arena_free(&lore->arena);
+}
+
+void lore_free(Lore *lore)
+{
+    forget_answers(lore);
+    partitions_free(&lore->partitions);
+}
 
 void matcher_init(Matcher *matcher, Offers *offers)
 {
-    *matcher = (Matcher){offers, .finder = {offers}, .request = 1, .era = 1};
+    *matcher = (Matcher){offers, offers->engine->lore, .finder = {offers}, .request = 1, .era = 1};
 }
 
 static void forget(Matcher *matcher)
 {
+    if (arena_size(&matcher->lore->arena) > MOST_LASTING_BYTES || matcher->credit.is_spent)
+        forget_answers(matcher->lore);
     map_free(&matcher->memo);
     arena_free(&matcher->kept);
     matcher->era = ++matcher->request;
@@ -24,7 +40,7 @@ void matcher_free(Matcher *matcher)
 void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad)
 {
     // A request that ran out of work left errors for clauses that others may share.
-    if (arena_size(&matcher->kept) > MOST_KEPT_BYTES || matcher->credit.is_spent)
+    if (arena_size(&matcher->kept) + arena_size(&matcher->lore->arena) > MOST_KEPT_BYTES || matcher->credit.is_spent)
         forget(matcher);
     matcher->request++;
     matcher->job = job;
@@ -53,5 +69,20 @@ Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer)
 Partition *matcher_partition(Matcher *matcher)
 {
     const Aspects *uneven = &matcher->finder.uneven;
-    return uneven->count ? partitions_find(&matcher->partitions, matcher->offers, uneven) : NULL;
+    return uneven->count ? partitions_find(&matcher->partitions, &matcher->lore->partitions, matcher->offers, uneven) : NULL;
+}
+
+static Answers *create_answers(Arena *arena)
+{
+    return arena_copy(arena, &(Answers){.arena = arena}, 1, sizeof(Answers));
+}
+
+Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence, const Partition *partition)
+{
+    if (!partition || !partition_is_by_kin(partition) || dependence->on_usage || dependence->on_clock)
+        return create_answers(&matcher->kept);
+    MapEntry *entry = map_insert(&matcher->lore->answers, hash_mix((uintptr_t)partition + (unsigned)kind, dependence->signature), NULL);
+    if (!entry->pointer)
+        entry->pointer = create_answers(&matcher->lore->arena);
+    return entry->pointer;
 }

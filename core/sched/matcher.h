@@ -4,10 +4,27 @@
 #include "core/sched/partition.h"
 
 // To be mixed into the memo's keys, so that those of one kind of thing are not another's.
-enum { MEMO_NUMBERS, MEMO_NUMERIC_COLUMN, MEMO_HOPEFULS, MEMO_CONDITION /* one for each Side */ };
+enum { MEMO_TRUTHS, MEMO_NUMBERS, MEMO_NUMERIC_COLUMN, MEMO_HOPEFULS, MEMO_CONDITION /* one for each Side */ };
+
+// What one expression gives one kind of request, for each class of a partition. 0 is not yet known.
+typedef struct {
+    void *by_class;
+    size_t count;
+    Arena *arena;
+} Answers;
+
+// What holds in every cycle of an engine. A zeroed one is empty and ready.
+struct Lore {
+    Partitions partitions;
+    Map answers;
+    Arena arena;
+};
+
+void lore_free(Lore *lore);
 
 typedef struct {
     Offers *offers;
+    Lore *lore;
     Finder finder;
     Partitions partitions;
     const Record *job;
@@ -26,3 +43,13 @@ void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad);
 Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer);
 // Of the offers by what the finder's last search found; NULL if that tells none apart.
 Partition *matcher_partition(Matcher *matcher);
+// `kind` is a MEMO_. They last for the engine if they cannot change, and else are new.
+Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence, const Partition *partition);
+
+// Each answer takes `size` bytes.
+static inline void *answer_at(Answers *answers, uint32_t class, size_t size)
+{
+    if (class >= answers->count)
+        answers->by_class = arena_grow(answers->arena, answers->by_class, &answers->count, class + 1, size);
+    return (char *)answers->by_class + class * size;
+}

@@ -7,8 +7,7 @@
 // What is known of one expression for one kind of request.
 typedef struct {
     Partition *partition; // NULL if there is one class
-    uint64_t *by_class;   // the complement of a double's bits, so that 0 means unknown
-    size_t class_count;
+    Answers *answers;   // each the complement of a double's bits, so that 0 means unknown
     size_t charges; // the ledger's, when they were worked out
 } Numbers;
 
@@ -20,33 +19,29 @@ static Numbers *find_numbers(Matcher *matcher, const Expr *expr, Side side)
         return NULL;
     MapEntry *entry =
         map_insert(&matcher->memo, hash_mix(MEMO_NUMBERS, dependence.signature), NULL);
-    if (!entry->pointer)
-        entry->pointer =
-            arena_copy(&matcher->kept, &(Numbers){.partition = matcher_partition(matcher)}, 1,
-                       sizeof(Numbers));
     Numbers *numbers = entry->pointer;
-    if (dependence.on_usage && numbers->charges != matcher->offers->ledger->charges &&
-        numbers->by_class)
-        memset(numbers->by_class, 0, numbers->class_count * sizeof *numbers->by_class);
+    if (!numbers) {
+        numbers = entry->pointer = arena_new(&matcher->kept, Numbers, 1);
+        numbers->partition = matcher_partition(matcher);
+        numbers->answers = matcher_answers(matcher, MEMO_NUMBERS, &dependence, numbers->partition);
+    } else if (dependence.on_usage && numbers->charges != matcher->offers->ledger->charges && numbers->answers->count) {
+        memset(numbers->answers->by_class, 0, numbers->answers->count * sizeof(uint64_t));
+    }
     numbers->charges = matcher->offers->ledger->charges;
     return numbers;
 }
 
-static uint64_t *place_of(Matcher *matcher, Numbers *known, Id offer)
+static uint64_t *place_of(Numbers *known, Id offer)
 {
-    uint32_t class = known->partition ? partition_class(known->partition, offer) : 0;
-    if (class >= known->class_count)
-        known->by_class = arena_grow(&matcher->kept, known->by_class, &known->class_count,
-                                     class + 1, sizeof *known->by_class);
-    return &known->by_class[class];
+    return answer_at(known->answers, known->partition ? partition_class(known->partition, offer) : 0, sizeof(uint64_t));
 }
 
 static inline double number_on(Matcher *matcher, const Expr *expr, Side side, Numbers *known,
                                Id offer)
 {
-    bool classed = known && (partition_is_lasting(known->partition) ||
+    bool classed = known && (partition_outlasts_altering(known->partition) ||
                              !bitset_has(matcher->offers->altered, offer));
-    uint64_t *place = classed ? place_of(matcher, known, offer) : &(uint64_t){0};
+    uint64_t *place = classed ? place_of(known, offer) : &(uint64_t){0};
     union {
         uint64_t bits;
         double number;

@@ -37,7 +37,7 @@ typedef struct {
     Id *next_of_holder;    // by offer; NO_ID after the last
     Id last_holder;        // of whom offers_held_by was last asked
     uint64_t *held_by_last;
-    Id *position_of;          // in the collector's answer
+    Id *position_of;          // see offers_positions
     Id *of_slot;              // NO_ID for a slot that is not offered
     double *remembered_quota; // by group, from the last cycle; negative if there is none
 } Offers;
@@ -72,6 +72,8 @@ static inline bool is_submitters_attribute(Name name)
 void offers_collect(Offers *offers, Engine *engine, Ledger *ledger);
 void offers_free(Offers *offers);
 uint64_t *offers_new_set(const Offers *offers);
+// By offer: its place among them in the collector's answer.
+const Id *offers_positions(Offers *offers);
 OfferRecord offer_record(const Offers *offers, Id offer_id);
 // An attribute as it was when the cycle began, since an offer that is altered may be restored.
 bool offer_find_unaltered(const Offers *offers, Id offer_id, Name name, Value *value);

@@ -13,13 +13,9 @@ typedef struct {
 typedef struct {
     Offers *offers;
     Vec(Draft) open, held;
-    uint64_t *hashes; // by slot: of its name
-    bool *exists;     // by slot
     // Of the last slot:
     uint64_t storage_key;
     Id kin;
-    const char *top_name;
-    NameHash name_hash;
 } Lister;
 
 static Id *new_ids(Ledger *ledger, size_t count)
@@ -75,11 +71,6 @@ static void list_slot(Lister *lister, Id id)
     const Ledger *ledger = lister->offers->ledger;
     SlotRecord record = slot_record(ledger->pool, id, &lister->offers->engine->eval);
     const Slot *slot = record.slot;
-    if (slot->top_name != lister->top_name)
-        lister->name_hash = collector_name_hash(pool_tie_name(ledger->pool, slot->top_name));
-    lister->top_name = slot->top_name;
-    lister->hashes[id] = collector_slot_hash(&lister->name_hash, slot->child_number);
-    lister->exists[id] = true;
     if (!is_offered(ledger, slot, id))
         return;
     const Claim *displaced = slot_displaced_claim(slot);
@@ -170,23 +161,6 @@ static void list_kins(Offers *offers)
     }
 }
 
-static void find_positions(Offers *offers, Lister *lister)
-{
-    size_t slot_count = offers->ledger->pool->slots.count, count = 0;
-    Id *offered = arena_new(&offers->ledger->arena, Id, slot_count);
-    for (Id id = 0; id < slot_count; id++) {
-        lister->hashes[count] = lister->hashes[id];
-        offered[count] = offers->of_slot[id];
-        count += lister->exists[id];
-    }
-    uint32_t *order = collector_order(lister->hashes, count);
-    offers->position_of = arena_new(&offers->ledger->arena, Id, offers->all.count);
-    for (Id i = 0, position = 0; i < count; i++)
-        if (offered[order[i]] != NO_ID)
-            offers->position_of[offered[order[i]]] = position++;
-    free(order);
-}
-
 static void recall_quotas(Offers *offers)
 {
     const NegotiatorPolicy *policy = offers->ledger->policy;
@@ -204,8 +178,7 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
     *offers = (Offers){engine, ledger, .first_of_holder = new_ids(ledger, pool->accounts.count),
                        .last_holder = NO_ID, .of_slot = new_ids(ledger, pool->slots.count)};
     recall_quotas(offers);
-    Lister lister = {offers, .hashes = arena_new(&ledger->arena, uint64_t, pool->slots.count),
-                     .exists = arena_new(&ledger->arena, bool, pool->slots.count)};
+    Lister lister = {.offers = offers};
     vec_reserve(&lister.held, pool->slots.count);
     for (Id machine = 0; machine < pool->machines.count; machine++) {
         machine_each_slot(id, pool, machine)
@@ -214,9 +187,36 @@ void offers_collect(Offers *offers, Engine *engine, Ledger *ledger)
     }
     number_offers(offers, &lister);
     list_kins(offers);
-    find_positions(offers, &lister);
     vec_free(&lister.open);
     vec_free(&lister.held);
+}
+
+const Id *offers_positions(Offers *offers)
+{
+    if (offers->position_of)
+        return offers->position_of;
+    const Pool *pool = offers->ledger->pool;
+    Arena *arena = &offers->ledger->arena;
+    uint64_t *hashes = arena_new(arena, uint64_t, pool->slots.count);
+    Id *offered = arena_new(arena, Id, pool->slots.count), count = 0;
+    const char *top_name = NULL;
+    NameHash name_hash = {0};
+    for (Id id = 0; id < pool->slots.count; id++) {
+        const Slot *slot = &pool->slots.at[id];
+        if (slot->kind == SLOT_GONE)
+            continue;
+        if (slot->top_name != top_name)
+            name_hash = collector_name_hash(pool_tie_name(pool, top_name = slot->top_name));
+        hashes[count] = collector_slot_hash(&name_hash, slot->child_number);
+        offered[count++] = offers->of_slot[id];
+    }
+    uint32_t *order = collector_order(hashes, count);
+    offers->position_of = arena_new(arena, Id, offers->all.count);
+    for (Id i = 0, position = 0; i < count; i++)
+        if (offered[order[i]] != NO_ID)
+            offers->position_of[offered[order[i]]] = position++;
+    free(order);
+    return offers->position_of;
 }
 
 // Only partitionable offers are ever altered.

@@ -2,34 +2,51 @@
 
 #include "core/base/hash.h"
 
-static Partition *create(const Offers *offers, const Aspects *aspects)
+static Partition *create(Partitions *owner, const Aspects *aspects)
 {
-    Arena *arena = &offers->ledger->arena;
-    bool by_kin = true, by_holder = true;
-    vec_each(aspect, aspects) {
-        by_kin &= column_is_by_kin(aspect->column);
-        by_holder &= column_is_by_holder(aspect->column);
-    }
-    size_t units = by_kin      ? offers->engine->kins.all.count
-                   : by_holder ? offers->ledger->census.accounts.count + 1
-                               : offers->all.count;
-    Partition *partition = arena_new(arena, Partition, 1);
-    *partition = (Partition){
-        offers, *aspects, by_kin ? offers->kin_of : by_holder ? offers->holder_of : NULL,
-        arena_new(arena, uint32_t, units),
-        .peers_in = by_kin ? offers->kins_in : arena_new(arena, const Peers *, offers->words)};
+    Partition *partition = mem_copy(&(Partition){.aspects = *aspects}, 1, sizeof *partition);
     vec_unshare(&partition->aspects);
+    vec_push(&owner->all, partition);
     return partition;
 }
 
-Partition *partitions_find(Partitions *partitions, const Offers *offers, const Aspects *aspects)
+static Partition *renew_by_kin(Partitions *lasting, uint64_t key, const Offers *offers, const Aspects *aspects)
+{
+    MapEntry *entry = map_insert(&lasting->by_aspects, key, NULL);
+    if (!entry->pointer)
+        entry->pointer = create(lasting, aspects);
+    Partition *partition = entry->pointer;
+    partition->offers = offers;
+    partition->unit_of = offers->kin_of;
+    partition->peers_in = offers->kins_in;
+    vec_extend_to(&partition->class_of, offers->engine->kins.all.count);
+    return partition;
+}
+
+static Partition *create_for_cycle(Partitions *partitions, const Offers *offers, const Aspects *aspects)
+{
+    bool by_holder = true;
+    vec_each(aspect, aspects)
+        by_holder &= column_is_by_holder(aspect->column);
+    Partition *partition = create(partitions, aspects);
+    partition->offers = offers;
+    partition->unit_of = by_holder ? offers->holder_of : NULL;
+    partition->peers_in = arena_new(&offers->ledger->arena, const Peers *, offers->words);
+    vec_extend_to(&partition->class_of, by_holder ? offers->ledger->census.accounts.count + 1 : offers->all.count);
+    return partition;
+}
+
+Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Offers *offers, const Aspects *aspects)
 {
     uint64_t key = 0;
-    vec_each(aspect, aspects)
+    bool by_kin = true;
+    vec_each(aspect, aspects) {
         key += hash_mix(aspect->type_only, aspect->column->name);
+        by_kin &= column_is_by_kin(aspect->column);
+    }
     MapEntry *entry = map_insert(&partitions->by_aspects, key, NULL);
     if (!entry->pointer)
-        vec_push(&partitions->all, entry->pointer = create(offers, aspects));
+        entry->pointer = by_kin ? renew_by_kin(lasting, key, offers, aspects) : create_for_cycle(partitions, offers, aspects);
     return entry->pointer;
 }
 
@@ -37,8 +54,10 @@ void partitions_free(Partitions *partitions)
 {
     vec_each(partition, &partitions->all) {
         vec_free(&(*partition)->aspects);
+        vec_free(&(*partition)->class_of);
         vec_free(&(*partition)->examples);
         map_free(&(*partition)->classes);
+        free(*partition);
     }
     vec_free(&partitions->all);
     map_free(&partitions->by_aspects);
@@ -70,8 +89,14 @@ uint32_t partition_classify(Partition *partition, Id offer)
     }
     partition->classified++;
     if (class == partition->examples.count)
-        vec_push(&partition->examples, offer);
+        vec_push(&partition->examples, partition_is_by_kin(partition) ? partition->unit_of[offer] : offer);
     return class;
+}
+
+Id partition_example(const Partition *partition, uint32_t class)
+{
+    Id example = partition->examples.at[class];
+    return partition_is_by_kin(partition) ? partition->offers->engine->kins.all.at[example].example : example;
 }
 
 OUT_OF_LINE static const Peers *find_peers(Partition *partition, size_t word)

@@ -53,13 +53,14 @@ void shortlist_drop(Negotiation *negotiation)
 }
 
 // Gives each offer its place among them in the collector's answer. The caller frees the result.
-static Id *find_places(const Offers *offers, const Ids *chosen)
+static Id *find_places(Offers *offers, const Ids *chosen)
 {
+    const Id *position_of = offers_positions(offers);
     Id *places = mem_resize(NULL, chosen->count + offers->words, sizeof *places);
     Id *before_word = places + chosen->count;
     uint64_t *positions = mem_zeroed(offers->words, sizeof *positions);
     for (size_t i = 0; i < chosen->count; i++)
-        bitset_add(positions, places[i] = offers->position_of[chosen->at[i]]);
+        bitset_add(positions, places[i] = position_of[chosen->at[i]]);
     for (Id word = 0, sum = 0; word < offers->words;
          sum += (Id)__builtin_popcountll(positions[word++]))
         before_word[word] = sum;

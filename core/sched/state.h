@@ -18,6 +18,7 @@ typedef struct {
 } ClaimRequest;
 
 typedef struct Negotiation Negotiation;
+typedef struct Lore Lore;
 
 struct Engine {
     Pool *pool;
@@ -25,6 +26,7 @@ struct Engine {
     Eval eval;
     ReadsCache reads;
     Kins kins;
+    Lore *lore;
     int cycle;
     Ids closure;            // room to extend the pool's significant names
     Job last_classed; // the last to be given an autocluster, if its ad alone decided; else zero

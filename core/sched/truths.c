@@ -22,8 +22,7 @@ struct Truths {
     NumericColumn *numeric; // if it compares an attribute with one number, as the next two say
     Relation relation;
     double number;
-    uint8_t *by_class;
-    size_t class_count;
+    Answers *answers;
     size_t charges;  // the ledger's, when it was last known to hold
     size_t requests; // that have asked for it
     Learnt **pages;  // made as they are needed, since most requests look at few words
@@ -92,7 +91,7 @@ static Learnt **find_pages(Matcher *matcher, const Test *test, const Truths *tru
     return entry->pointer;
 }
 
-static Truths *begin_truths(Matcher *matcher, const Test *test, Id offer)
+static Truths *begin_truths(Matcher *matcher, const Test *test, const Dependence *dependence, Id offer)
 {
     Truths *truths = arena_new(&matcher->kept, Truths, 1);
     truths->partition = matcher_partition(matcher);
@@ -101,6 +100,7 @@ static Truths *begin_truths(Matcher *matcher, const Test *test, Id offer)
         return truths;
     }
     find_comparison(matcher, test, truths, offer);
+    truths->answers = matcher_answers(matcher, MEMO_TRUTHS, dependence, truths->partition);
     truths->pages = find_pages(matcher, test, truths);
     return truths;
 }
@@ -113,12 +113,13 @@ static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *t
     const Partition *partition = truths->partition;
     if (!partition || truths->numeric || partition->examples.count > MOST_CLASSES_RECHECKED)
         return false;
-    for (size_t i = 0; i < truths->class_count; i++) {
-        if (truths->by_class[i] == UNKNOWN)
+    const uint8_t *by_class = truths->answers->by_class;
+    for (uint32_t i = 0; i < truths->answers->count; i++) {
+        if (by_class[i] == UNKNOWN)
             continue;
-        Id example = partition->examples.at[i];
-        if (bitset_has(matcher->offers->altered, example) ||
-            holds_for(matcher, test, example) != (truths->by_class[i] == IS_TRUE))
+        Id example = partition_example(partition, i);
+        if (example == NO_ID || bitset_has(matcher->offers->altered, example) ||
+            holds_for(matcher, test, example) != (by_class[i] == IS_TRUE))
             return false;
     }
     return true;
@@ -138,7 +139,7 @@ static const Truths *find_truths(Matcher *matcher, Test *test, Id offer)
         dependence.signature + (test->places == matcher->offers->words ? 0 : (uintptr_t)test);
     test->truths = map_get(&matcher->memo, key);
     if (!test->truths || (dependence.on_usage && !outlasts_matches(matcher, test, test->truths))) {
-        test->truths = begin_truths(matcher, test, offer);
+        test->truths = begin_truths(matcher, test, &dependence, offer);
         map_insert(&matcher->memo, key, NULL)->pointer = test->truths;
     }
     test->truths->charges = matcher->offers->ledger->charges;
@@ -152,12 +153,10 @@ static bool holds_for_class(Matcher *matcher, const Test *test, const Peers *pee
     uint32_t class = partition_class_of_peers(truths->partition, peers, offer);
     if (class / CLASSES_KEPT_FOR_EACH_WORD >= test->places)
         return holds_for(matcher, test, offer);
-    if (class >= truths->class_count)
-        truths->by_class =
-            arena_grow(&matcher->kept, truths->by_class, &truths->class_count, class + 1, 1);
-    if (truths->by_class[class] == UNKNOWN)
-        truths->by_class[class] = holds_for(matcher, test, offer) ? IS_TRUE : IS_FALSE;
-    return truths->by_class[class] == IS_TRUE;
+    uint8_t *answer = answer_at(truths->answers, class, sizeof *answer);
+    if (*answer == UNKNOWN)
+        *answer = holds_for(matcher, test, offer) ? IS_TRUE : IS_FALSE;
+    return *answer == IS_TRUE;
 }
 
 static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offers, Learnt *learnt)
