@@ -157,8 +157,12 @@ Id pool_add_slot(Pool *pool, const Slot *slot)
         vec_push(&pool->slots, added);
     Machine *machine = &pool->machines.at[added.machine];
     Id *link = &machine->first_slot;
-    if (*link == NO_ID)
+    if (!pool->first_ad)
+        pool->first_ad = added.ad;
+    if (*link == NO_ID) {
         machine->first_ad = added.ad;
+        ads_add_differences(pool->first_ad, added.ad, &pool->varying);
+    }
     ads_add_differences(machine->first_ad, added.ad, &machine->varying);
     while (*link != NO_ID && comes_before(&pool->slots.at[*link], &added))
         link = &pool->slots.at[*link].next;

@@ -229,6 +229,8 @@ typedef struct {
     Vec(Miscount) miscounts;
     Vec(Arrival) arrivals;
     Ids significant; // Names: those that autoclusters stand for; empty until an engine needs them
+    const Ad *first_ad;
+    NameFilter varying; // the attributes in which some machine's first ad differs from that one
     Ids vacant_slots;
     Map account_ids;
     Strings gaps;         // sentences on what the source could not tell
@@ -298,13 +300,13 @@ const char *activity_name(Activity activity);
 const char *job_status_name(JobStatus status);
 const char *cause_name(Cause cause);
 
-// As ad_find on the slot's ad. Most attributes come from one ad for each machine, which a pass over
-// the slots then finds in the processor's cache.
+// As ad_find on the slot's ad. Most attributes come from one ad for the pool, or else one for each
+// machine, which a pass over the slots then finds in the processor's cache.
 static inline const Value *slot_as_read(const Pool *pool, const Slot *slot, Name name)
 {
     const Machine *machine = &pool->machines.at[slot->machine];
-    return ad_find(name_filter_may_have(&machine->varying, name) ? slot->ad : machine->first_ad,
-                   name);
+    return ad_find(name_filter_may_have(&machine->varying, name) ? slot->ad
+                   : name_filter_may_have(&pool->varying, name) ? machine->first_ad : pool->first_ad, name);
 }
 
 // Whether it takes no job, and its own are to leave.

@@ -28,6 +28,9 @@ static Requests list_requests(Negotiation *negotiation, const Submitter *submitt
         room -= count;
         vec_push(&requests, (Request){job, count, queue, .run = run});
     }
+    // Looked up together, their ads come from memory side by side.
+    vec_each(request, &requests)
+        __builtin_prefetch(ad_find(engine_job(engine, request->job)->ad, NAME_Requirements));
     return requests;
 }
 
