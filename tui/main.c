@@ -144,6 +144,7 @@ int main(int argc, char **argv)
 {
     Invocation invocation = {0};
     Error error = {0};
+    mem_keep_freed();
     glyphs_start();
     ExitStatus status =
         read_arguments(&invocation, argv + (argc > 0), &error) ? run(&invocation) : EXIT_USAGE;

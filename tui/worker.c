@@ -9,6 +9,7 @@
 #include "tui/handlers.h"
 #include "tui/replay.h"
 #include "views/plan.h"
+#include "views/views.h"
 
 enum { TICK_MILLISECONDS = 2000, REPLAY_MILLISECONDS = 1000, POLL_MILLISECONDS = 250 };
 
@@ -29,7 +30,7 @@ struct Worker {
     Desk desk;
     Replay replay;
     int64_t next_tick;
-    bool headline_due;
+    bool headline_due, look_due;
     // Under the lock.
     pthread_mutex_t lock;
     pthread_cond_t wake;
@@ -42,6 +43,7 @@ struct Worker {
     Task task;
     bool page_due, stopping;
     bool yields; // the task is dropped as soon as there is a new request
+    bool looking_ahead;
 };
 
 static void post(Worker *worker, News *news)
@@ -88,6 +90,7 @@ static void end(Worker *worker, bool changed)
     worker->task.label = NULL;
     worker->page_due |= changed;
     worker->headline_due |= changed;
+    worker->look_due |= changed;
 }
 
 static void load(Worker *worker)
@@ -252,6 +255,17 @@ static bool clock_runs(const Worker *worker)
            !(worker->watched.view && worker->watched.view->previews);
 }
 
+// While a simulated pool stands still, the run that `why` needs is made before it is asked for.
+static void look_ahead(Worker *worker)
+{
+    worker->looking_ahead = true;
+    begin(worker, NULL, true);
+    desk_inquiry(&worker->desk, PLAN_DEFAULT_CYCLES, NULL);
+    end(worker, false);
+    worker->looking_ahead = false;
+    worker->look_due = worker->progress.cancelled;
+}
+
 static void free_page(Worker *worker)
 {
     Page *page = worker->litter.at[--worker->litter.count];
@@ -275,6 +289,8 @@ static void *work(void *context)
             build_page(worker);
         else if (worker->headline_due && worker->desk.session->staged.list.count)
             plan_headline_now(worker);
+        else if (worker->look_due && !clock_runs(worker) && !worker->desk.session->live)
+            look_ahead(worker);
         else if (!clock_runs(worker))
             pthread_cond_wait(&worker->wake, &worker->lock);
         else if (milliseconds_now() < worker->next_tick)
@@ -306,7 +322,7 @@ Worker *worker_start(const Source *source, int speed)
 // Ends a change to what the thread should do, which was made under the lock.
 static void notify(Worker *worker, bool cancel)
 {
-    if (cancel && worker->task.label)
+    if (cancel && (worker->task.label || worker->looking_ahead))
         worker->progress.cancelled = true;
     pthread_cond_signal(&worker->wake);
     pthread_mutex_unlock(&worker->lock);
@@ -377,7 +393,11 @@ uint64_t worker_watch(Worker *worker, const Query *query)
     query_assign(&worker->watched, query);
     worker->page_due = true;
     uint64_t serial = ++worker->serial;
-    notify(worker, worker->yields);
+    bool awaits_it = worker->looking_ahead && query->view == &why_view &&
+                     query_cycles(query) == PLAN_DEFAULT_CYCLES;
+    if (awaits_it)
+        worker->task = (Task){"Planning", .since = milliseconds_now()};
+    notify(worker, worker->yields && !awaits_it);
     return serial;
 }
 
@@ -392,7 +412,7 @@ void worker_set_speed(Worker *worker, int speed)
 {
     pthread_mutex_lock(&worker->lock);
     worker->speed = speed;
-    notify(worker, false);
+    notify(worker, worker->looking_ahead);
 }
 
 void worker_cancel(Worker *worker)

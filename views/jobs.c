@@ -296,15 +296,26 @@ static int compare_jobs(const void *left, const void *right)
     return a->cluster != b->cluster ? COMPARE(a->cluster, b->cluster) : COMPARE(a->proc, b->proc);
 }
 
+// A very large pool gets its reasons from the next cycle alone, for speed.
+static Reasons *find_reasons(Desk *desk, const Pool *pool, Error *error)
+{
+    enum { MOST_JOBS_PLANNED_FOR = 50000 };
+    if (pool->jobs.count <= MOST_JOBS_PLANNED_FOR) {
+        const Inquiry *whole = desk_inquiry(desk, PLAN_DEFAULT_CYCLES, error);
+        return whole ? why_all(whole, desk->progress, error) : NULL;
+    }
+    Inquiry *brief =
+        inquiry_create(desk->session->pool, &desk->session->staged, 1, desk->progress, error);
+    Reasons *reasons = brief ? why_all(brief, desk->progress, error) : NULL;
+    inquiry_free(brief);
+    return reasons;
+}
+
 static bool build(Page *page, Desk *desk, Error *error)
 {
     Model *model = page->model;
-    // A very large pool gets its reasons from the next cycle alone, for speed.
-    enum { MOST_JOBS_PLANNED_FOR = 50000 };
-    int cycles = model->pool->jobs.count > MOST_JOBS_PLANNED_FOR ? 1 : PLAN_DEFAULT_CYCLES;
-    const Inquiry *inquiry = model->reasons ? NULL : desk_inquiry(desk, cycles, error);
-    if (inquiry)
-        model->reasons = why_all(inquiry, desk->progress, error);
+    if (!model->reasons)
+        model->reasons = find_reasons(desk, model->pool, error);
     if (!model->reasons)
         return false;
     Table *table = &page_table(page, &job_rows)->table;

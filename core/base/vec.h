@@ -41,7 +41,8 @@ typedef Vec(uint32_t) Ids;
         if (least_ > (vec)->capacity) \
             vec_reserve(vec, least_ + least_ / 2 - (vec)->count); \
         if (least_ > (vec)->count) { \
-            memset((void *)((vec)->at + (vec)->count), 0, (least_ - (vec)->count) * sizeof *(vec)->at); \
+            memset((void *)((vec)->at + (vec)->count), 0, \
+                   (least_ - (vec)->count) * sizeof *(vec)->at); \
             (vec)->count = least_; \
         } \
     } while (0)

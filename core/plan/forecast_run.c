@@ -185,8 +185,7 @@ void forecast_run(ForecastWork *work, const Edits *edits, int seed, Outcome *out
                pool->now + request->seconds,
                job_to_follow(request, edits),
                .watch = guard_watch_begin(request->guards, pool)};
-    EngineOptions options = {hear, &run, work->progress,
-                             .blame = BLAME_NONE,
+    EngineOptions options = {hear, &run, work->progress, .blame = BLAME_NONE,
                              .run_time = draw_run_time};
     Changes changes = {0};
     run.draws = run_time_draws(&work->run_times, forecast_seed(seed));

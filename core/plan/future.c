@@ -36,8 +36,8 @@ static void run_cycles(Engine *engine, Listener *listener, Future *future)
 bool future_run(const Pool *pool, const FutureOptions *options, Future *future, Error *error)
 {
     Listener listener = {.options = options, .watch = guard_watch_begin(options->guards, pool)};
-    EngineOptions engine_options = {hear, &listener, options->progress, true, options->blame,
-                                    .pairwise = options->pairwise};
+    EngineOptions engine_options = {hear, &listener,      options->progress,
+                                    true, options->blame, .pairwise = options->pairwise};
     Changes unwanted = {0};
     future->pool = pool_fork(pool);
     bool ok = !options->edits || edits_make(options->edits, future->pool, &engine_options,

@@ -118,7 +118,8 @@ static bool run_futures(Plan *plan, const Pool *pool, const Edits *edits, Future
 static Plan *complete(Plan *plan, const Pool *pool, const Edits *edits, const Guards *guards,
                       int max_cycles, Progress *progress, Error *error)
 {
-    FutureOptions options = {.max_cycles = max_cycles, .progress = progress, .guards = guards, .blame = BLAME_NONE};
+    FutureOptions options = {
+        .max_cycles = max_cycles, .progress = progress, .guards = guards, .blame = BLAME_NONE};
     plan->now = census_take(pool);
     if (run_futures(plan, pool, edits, options, error))
         return plan;

@@ -109,12 +109,12 @@ static void hear(void *context, const Event *event, Engine *engine)
     }
 }
 
-Inquiry *inquiry_with_guards(const Pool *pool, const Edits *edits, const Guards *guards,
-                             int max_cycles, Progress *progress, Error *error)
+static Inquiry *run(const Pool *pool, FutureOptions options, Error *error)
 {
     Inquiry *inquiry = mem_zeroed(1, sizeof *inquiry);
-    *inquiry = (Inquiry){pool, edits, .max_cycles = max_cycles};
-    FutureOptions options = {edits, max_cycles, progress, hear, inquiry, .guards = guards, .blame = BLAME_NEWS};
+    *inquiry = (Inquiry){pool, options.edits, .max_cycles = options.max_cycles};
+    options.hear = hear;
+    options.context = inquiry;
     if (!future_run(pool, &options, &inquiry->future, error)) {
         inquiry_free(inquiry);
         return NULL;
@@ -132,7 +132,15 @@ Inquiry *inquiry_with_guards(const Pool *pool, const Edits *edits, const Guards 
 Inquiry *inquiry_create(const Pool *pool, const Edits *edits, int max_cycles, Progress *progress,
                         Error *error)
 {
-    return inquiry_with_guards(pool, edits, NULL, max_cycles, progress, error);
+    return run(pool, (FutureOptions){edits, max_cycles, progress, .blame = BLAME_NEWS}, error);
+}
+
+Inquiry *inquiry_try(const Pool *pool, const Edits *edits, const Guards *guards, int max_cycles,
+                     Progress *progress)
+{
+    return run(pool,
+               (FutureOptions){edits, max_cycles, progress, .guards = guards, .blame = BLAME_NONE},
+               NULL);
 }
 
 void inquiry_free(Inquiry *inquiry)

@@ -82,9 +82,9 @@ struct Inquiry {
     Arena arena;
 };
 
-// As inquiry_create, with verdicts on the guards in its future.
-Inquiry *inquiry_with_guards(const Pool *pool, const Edits *edits, const Guards *guards,
-                             int max_cycles, Progress *progress, Error *error);
+// As inquiry_create, with verdicts on the guards in its future, and without all of its setbacks.
+Inquiry *inquiry_try(const Pool *pool, const Edits *edits, const Guards *guards, int max_cycles,
+                     Progress *progress);
 // Of a group or a submitter, by its interned name.
 Turns inquiry_turns(const Inquiry *inquiry, const char *name, bool is_group);
 // Why the last cycle's match for jobs like this one came to nothing, or NULL.

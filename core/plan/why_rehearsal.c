@@ -182,7 +182,8 @@ Diagnoses why_diagnose(const Inquiry *inquiry, Focus focus, Progress *progress)
     }
     pool_compact_jobs(pool);
     pool->factories.count = 0;
-    Engine *engine = engine_create(pool, &(EngineOptions){hear, &director, .still = true, .blame = BLAME_NONE});
+    Engine *engine =
+        engine_create(pool, &(EngineOptions){hear, &director, .still = true, .blame = BLAME_NONE});
     engine_cycle(engine, 0);
     engine_free(engine);
     pool_free(pool);

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t *set, *kept, *fitting, *others; // to work in
     uint64_t *by_entry[ENTRY_COUNT];         // as the sieve left them
     Vec(Resource) resources;                 // of all machines, each name once
-    Slot *emptied; // by partitionable offer: with no job on it
+    Slot *emptied;                           // by partitionable offer: with no job on it
     Map when_empty;                          // by clause and request: the offers that pass
 } Rehearsal;
 

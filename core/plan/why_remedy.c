@@ -69,8 +69,8 @@ static Inquiry *run_trial(Search *search)
             alter_job(search, &pool->jobs.at[id], move);
     Edits edits = edits_of(search, search->staged);
     search->trials++;
-    Inquiry *trial = inquiry_with_guards(pool, &edits, search->guards,
-                                         search->unchanged->max_cycles, search->progress, NULL);
+    Inquiry *trial =
+        inquiry_try(pool, &edits, search->guards, search->unchanged->max_cycles, search->progress);
     edits_free(&edits);
     pool_free(pool);
     return trial;

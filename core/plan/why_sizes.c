@@ -112,8 +112,9 @@ Needs sizes_compare(Rehearsal *rehearsal, const uint64_t *set, bool when_empty)
         if (slot->kind == SLOT_DYNAMIC || (!when_empty && slot_is_claimed(slot)))
             continue;
         DeviceSet devices;
-        Amounts amounts = !when_empty ? slot_offered(pool, slot, &devices)
-                          : slot->kind == SLOT_PARTITIONABLE ? rehearsal->emptied[offer].amounts : slot->amounts;
+        Amounts amounts = !when_empty                        ? slot_offered(pool, slot, &devices)
+                          : slot->kind == SLOT_PARTITIONABLE ? rehearsal->emptied[offer].amounts
+                                                             : slot->amounts;
         const Hardware *hardware = pool->machines.at[slot->machine].hardware;
         double fit = 1;
         vec_each(need, &needs) {

@@ -162,7 +162,8 @@ const Hardware *hardware_of(Eval *eval, const Ads *slots)
 
 bool hardware_role(const Hardware *hardware, Name name, size_t *resource, ResourceForm *form)
 {
-    const MapEntry *entry = name_filter_may_have(&hardware->with_roles, name) ? map_find(&hardware->roles, name) : NULL;
+    const MapEntry *entry =
+        name_filter_may_have(&hardware->with_roles, name) ? map_find(&hardware->roles, name) : NULL;
     if (!entry)
         return false;
     *resource = entry->number / FORM_COUNT;

@@ -45,7 +45,8 @@ static bool history_attribute(const JobRecord *record, Name name, Arena *scratch
     }
 }
 
-OUT_OF_LINE static bool state_attribute(const JobRecord *record, Name name, Arena *scratch, Value *value)
+OUT_OF_LINE static bool state_attribute(const JobRecord *record, Name name, Arena *scratch,
+                                        Value *value)
 {
     const Job *job = record->job;
     switch (name) {

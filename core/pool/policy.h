@@ -83,7 +83,7 @@ typedef struct {
     const SlotPolicy *slots;         // by SlotID, from 0
     size_t slot_count;
     Ids shared_attributes, child_attributes, job_attributes; // Names: STARTD_SLOT_ATTRS and kin
-    NameFilter from_job; // the last of those
+    NameFilter from_job;                                     // the last of those
     bool must_modify_request, gives_leftovers;
     bool ads_lag;  // its config has another START or RANK than its ads
     bool watchful; // it may evict, suspend or enter Owner state of its own accord

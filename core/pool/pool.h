@@ -306,7 +306,9 @@ static inline const Value *slot_as_read(const Pool *pool, const Slot *slot, Name
 {
     const Machine *machine = &pool->machines.at[slot->machine];
     return ad_find(name_filter_may_have(&machine->varying, name) ? slot->ad
-                   : name_filter_may_have(&pool->varying, name) ? machine->first_ad : pool->first_ad, name);
+                   : name_filter_may_have(&pool->varying, name)  ? machine->first_ad
+                                                                 : pool->first_ad,
+                   name);
 }
 
 // Whether it takes no job, and its own are to leave.

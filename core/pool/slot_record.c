@@ -20,7 +20,7 @@ static Value evaluate_on(const SlotRecord *record, Id other, Name name)
 
 // ChildCpus and the like: a partitionable slot's list of one attribute of each dynamic slot.
 OUT_OF_LINE static bool child_list(const SlotRecord *record, const StartdPolicy *startd, Name name,
-                       Arena *scratch, Value *value)
+                                   Arena *scratch, Value *value)
 {
     const Pool *pool = record->pool;
     const Slot *slot = record->slot;
@@ -54,8 +54,8 @@ static bool take_number(const char **text, unsigned long *number)
 }
 
 // slot2_Activity and slot1_4_State, from STARTD_SLOT_ATTRS.
-OUT_OF_LINE static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *startd, Name name,
-                              Value *value)
+OUT_OF_LINE static bool sibling_attribute(const SlotRecord *record, const StartdPolicy *startd,
+                                          Name name, Value *value)
 {
     const char *text = name_text(name);
     unsigned long number, child_number = 0;
@@ -119,7 +119,8 @@ static inline bool may_be_derived(const SlotRecord *record, const StartdPolicy *
            begins_like(name_text(name), CHILD_PREFIX) || begins_like(name_text(name), SLOT_PREFIX);
 }
 
-static inline bool computed_attribute(const SlotRecord *record, Name name, Arena *scratch, Value *value)
+static inline bool computed_attribute(const SlotRecord *record, Name name, Arena *scratch,
+                                      Value *value)
 {
     if (name < KNOWN_NAME_COUNT && slot_state_attribute(record, name, scratch, value))
         return true;

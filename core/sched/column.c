@@ -96,7 +96,8 @@ inline uint64_t column_hash(Aspect aspect, const Offers *offers, Id offer)
         ColumnRecord record = column_record(offers, offer);
         value = eval_value(&offers->engine->eval, value, &record.record, NULL);
     }
-    return aspect.type_only && value.type != VALUE_EXPR ? 1 + (uint64_t)value.type : value_hash(value);
+    return aspect.type_only && value.type != VALUE_EXPR ? 1 + (uint64_t)value.type
+                                                        : value_hash(value);
 }
 
 static bool find(const Record *base, Name name, Arena *scratch, Value *value)

@@ -143,7 +143,8 @@ bool finder_schedd_agrees(Finder *finder, const Expr *expr, Side side)
 {
     Search search = search_from(finder, expr, side, false);
     vec_each(name, &finder->of_job)
-        if (is_submitters_attribute(*name) || autoclusters_ignore(finder->offers->ledger->policy, *name))
+        if (is_submitters_attribute(*name) ||
+            autoclusters_ignore(finder->offers->ledger->policy, *name))
             return false;
     return !is_opaque(&search) && !(search.flags & ~(unsigned)EXPR_READS_CLOCK);
 }

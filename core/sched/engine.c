@@ -163,7 +163,8 @@ void engine_settle(Engine *engine)
 static void poll_startds(Engine *engine)
 {
     for (Id machine = 0; machine < engine->pool->machines.count; machine++)
-        if ((engine->visits[machine] != NEVER || engine->options.pairwise) && startd_is_polling(engine, machine))
+        if ((engine->visits[machine] != NEVER || engine->options.pairwise) &&
+            startd_is_polling(engine, machine))
             engine_touch(engine, machine);
     engine_settle(engine);
 }

@@ -8,7 +8,7 @@
 typedef struct {
     bool is_read;
     Origin origin;
-    Value value; // as slot_attribute_origin gives it
+    Value value;   // as slot_attribute_origin gives it
     uint64_t hash; // of that, for ORIGIN_STORED
 } Stored;
 

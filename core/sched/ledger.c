@@ -102,8 +102,9 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept, Scale *s
     SlotRecord record = slot_record(ledger->pool, id, eval);
     const Slot *slot = record.slot;
     SlotEntry *entry = &ledger->slots[id];
-    entry->weight = weighs_its_cores(policy, &record, scale) ? slot->amounts.of[RESOURCE_CPUS]
-                                                      : slot_weight(policy, eval, &record.record);
+    entry->weight = weighs_its_cores(policy, &record, scale)
+                        ? slot->amounts.of[RESOURCE_CPUS]
+                        : slot_weight(policy, eval, &record.record);
     entry->visible = passes(eval, policy->slot_constraint, &record.record);
     if (!entry->visible)
         return;

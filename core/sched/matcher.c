@@ -40,7 +40,8 @@ void matcher_free(Matcher *matcher)
 void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad)
 {
     // A request that ran out of work left errors for clauses that others may share.
-    if (arena_size(&matcher->kept) + arena_size(&matcher->lore->arena) > MOST_KEPT_BYTES || matcher->credit.is_spent)
+    if (arena_size(&matcher->kept) + arena_size(&matcher->lore->arena) > MOST_KEPT_BYTES ||
+        matcher->credit.is_spent)
         forget(matcher);
     matcher->request++;
     matcher->job = job;
@@ -69,7 +70,9 @@ Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer)
 Partition *matcher_partition(Matcher *matcher)
 {
     const Aspects *uneven = &matcher->finder.uneven;
-    return uneven->count ? partitions_find(&matcher->partitions, &matcher->lore->partitions, matcher->offers, uneven) : NULL;
+    return uneven->count ? partitions_find(&matcher->partitions, &matcher->lore->partitions,
+                                           matcher->offers, uneven)
+                         : NULL;
 }
 
 static Answers *create_answers(Arena *arena)
@@ -77,11 +80,15 @@ static Answers *create_answers(Arena *arena)
     return arena_copy(arena, &(Answers){.arena = arena}, 1, sizeof(Answers));
 }
 
-Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence, const Partition *partition)
+Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence,
+                         const Partition *partition)
 {
-    if (!partition || !partition_is_by_kin(partition) || dependence->on_usage || dependence->on_clock)
+    if (!partition || !partition_is_by_kin(partition) || dependence->on_usage ||
+        dependence->on_clock)
         return create_answers(&matcher->kept);
-    MapEntry *entry = map_insert(&matcher->lore->answers, hash_mix((uintptr_t)partition + (unsigned)kind, dependence->signature), NULL);
+    MapEntry *entry =
+        map_insert(&matcher->lore->answers,
+                   hash_mix((uintptr_t)partition + (unsigned)kind, dependence->signature), NULL);
     if (!entry->pointer)
         entry->pointer = create_answers(&matcher->lore->arena);
     return entry->pointer;

@@ -4,7 +4,13 @@
 #include "core/sched/partition.h"
 
 // To be mixed into the memo's keys, so that those of one kind of thing are not another's.
-enum { MEMO_TRUTHS, MEMO_NUMBERS, MEMO_NUMERIC_COLUMN, MEMO_HOPEFULS, MEMO_CONDITION /* one for each Side */ };
+enum {
+    MEMO_TRUTHS,
+    MEMO_NUMBERS,
+    MEMO_NUMERIC_COLUMN,
+    MEMO_HOPEFULS,
+    MEMO_CONDITION /* one for each Side */
+};
 
 // What one expression gives one kind of request, for each class of a partition. 0 is not yet known.
 typedef struct {
@@ -44,12 +50,14 @@ Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer);
 // Of the offers by what the finder's last search found; NULL if that tells none apart.
 Partition *matcher_partition(Matcher *matcher);
 // `kind` is a MEMO_. They last for the engine if they cannot change, and else are new.
-Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence, const Partition *partition);
+Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence,
+                         const Partition *partition);
 
 // Each answer takes `size` bytes.
 static inline void *answer_at(Answers *answers, uint32_t class, size_t size)
 {
     if (class >= answers->count)
-        answers->by_class = arena_grow(answers->arena, answers->by_class, &answers->count, class + 1, size);
+        answers->by_class =
+            arena_grow(answers->arena, answers->by_class, &answers->count, class + 1, size);
     return (char *)answers->by_class + class * size;
 }

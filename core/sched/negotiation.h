@@ -66,7 +66,8 @@ struct Negotiation {
     uint64_t *merged; // partitionable offers that have taken in dynamic slots
     bool *promised;   // by slot: a dynamic slot that some merger has counted on
     Brood *broods;    // by open offer; NULL until a merger is tried
-    const Expr *rank_above, *rank_no_less, *own_rank, *own_requirements, *consumption[FIRST_CUSTOM_RESOURCE];
+    const Expr *rank_above, *rank_no_less, *own_rank, *own_requirements,
+        *consumption[FIRST_CUSTOM_RESOURCE];
     // What is being decided, for engine_inspect.
     const Turn *turn;
     const Request *request;

@@ -7,8 +7,8 @@
 // What is known of one expression for one kind of request.
 typedef struct {
     Partition *partition; // NULL if there is one class
-    Answers *answers;   // each the complement of a double's bits, so that 0 means unknown
-    size_t charges; // the ledger's, when they were worked out
+    Answers *answers;     // each the complement of a double's bits, so that 0 means unknown
+    size_t charges;       // the ledger's, when they were worked out
 } Numbers;
 
 // NULL if nothing is to be kept.
@@ -24,7 +24,8 @@ static Numbers *find_numbers(Matcher *matcher, const Expr *expr, Side side)
         numbers = entry->pointer = arena_new(&matcher->kept, Numbers, 1);
         numbers->partition = matcher_partition(matcher);
         numbers->answers = matcher_answers(matcher, MEMO_NUMBERS, &dependence, numbers->partition);
-    } else if (dependence.on_usage && numbers->charges != matcher->offers->ledger->charges && numbers->answers->count) {
+    } else if (dependence.on_usage && numbers->charges != matcher->offers->ledger->charges &&
+               numbers->answers->count) {
         memset(numbers->answers->by_class, 0, numbers->answers->count * sizeof(uint64_t));
     }
     numbers->charges = matcher->offers->ledger->charges;
@@ -33,7 +34,9 @@ static Numbers *find_numbers(Matcher *matcher, const Expr *expr, Side side)
 
 static uint64_t *place_of(Numbers *known, Id offer)
 {
-    return answer_at(known->answers, known->partition ? partition_class(known->partition, offer) : 0, sizeof(uint64_t));
+    return answer_at(known->answers,
+                     known->partition ? partition_class(known->partition, offer) : 0,
+                     sizeof(uint64_t));
 }
 
 static inline double number_on(Matcher *matcher, const Expr *expr, Side side, Numbers *known,

@@ -40,7 +40,8 @@ static inline void note_number(Word *word, uint64_t bit, double number)
     word->rounded |= (uint64_t)(word->of[bit] != number) << bit;
 }
 
-OUT_OF_LINE static void read_more(const NumericColumn *numeric, Word *word, size_t index, uint64_t unread)
+OUT_OF_LINE static void read_more(const NumericColumn *numeric, Word *word, size_t index,
+                                  uint64_t unread)
 {
     const Offers *offers = numeric->matcher->offers;
     word->read |= unread;
@@ -89,8 +90,10 @@ uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, doubl
         read_more(numeric, read, word, offers & ~read->read);
     // Rounding keeps numbers in order, but may make two the same.
     uint64_t inexact = (float)number != number ? read->numbers : read->rounded;
-    uint64_t below = inexact || relation.below != relation.level ? compare_all(read, (float)number, false) : 0;
-    uint64_t above = inexact || relation.above != relation.level ? compare_all(read, (float)number, true) : 0;
+    uint64_t below =
+        inexact || relation.below != relation.level ? compare_all(read, (float)number, false) : 0;
+    uint64_t above =
+        inexact || relation.above != relation.level ? compare_all(read, (float)number, true) : 0;
     uint64_t level = ~below & ~above, unsure = level & inexact;
     *settled = read->read & ~read->others & ~unsure;
     return read->numbers & ~unsure &

@@ -9,13 +9,13 @@
 
 typedef struct {
     Id slot;
-    Id holder;        // the account that a match would displace, or NO_ID
-    Id charged;       // the account that it counts in, or NO_ID
-    Id last_taker;    // under a consumption policy: the account last matched to it, or NO_ID
-    int claims_left;  // under a consumption policy
+    Id holder;           // the account that a match would displace, or NO_ID
+    Id charged;          // the account that it counts in, or NO_ID
+    Id last_taker;       // under a consumption policy: the account last matched to it, or NO_ID
+    int claims_left;     // under a consumption policy
     double holders_rank; // the machine's RANK of the job that a match would displace
-    Amounts *altered; // its resources, once this cycle has changed them
-    Ids victims;      // the dynamic slots that have been merged into it
+    Amounts *altered;    // its resources, once this cycle has changed them
+    Ids victims;         // the dynamic slots that have been merged into it
 } Offer;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     uint64_t *altered; // offers that no longer look as they did when the cycle began
     double *weight_of, heaviest_held;
     Id *kin_of;
-    Id *holder_of; // its holder counted from 1, or 0
+    Id *holder_of;         // its holder counted from 1, or 0
     const Peers **kins_in; // by word
     Id *first_of_holder;   // by account
     Id *next_of_holder;    // by offer; NO_ID after the last

@@ -78,15 +78,16 @@ static void list_slot(Lister *lister, Id id)
     find_kin(lister, &record, holder);
     if (is_retiring(lister, &record))
         return;
-    vec_push(
-        holder == NO_ID || slot->kind == SLOT_PARTITIONABLE ? &lister->open : &lister->held,
-        (Draft){id, lister->kin, holder, ledger->slots[id].charged ? slot->claim.account : NO_ID, displaced->rank});
+    vec_push(holder == NO_ID || slot->kind == SLOT_PARTITIONABLE ? &lister->open : &lister->held,
+             (Draft){id, lister->kin, holder,
+                     ledger->slots[id].charged ? slot->claim.account : NO_ID, displaced->rank});
 }
 
 static void add_offer(Offers *offers, const Draft *draft)
 {
     Id id = offers->of_slot[draft->slot] = (Id)offers->all.count++;
-    offers->all.at[id] = (Offer){draft->slot, draft->holder, draft->charged, NO_ID, .holders_rank = draft->holders_rank};
+    offers->all.at[id] = (Offer){draft->slot, draft->holder, draft->charged, NO_ID,
+                                 .holders_rank = draft->holders_rank};
     offers->weight_of[id] = offers->ledger->slots[draft->slot].weight;
     offers->kin_of[id] = draft->kin;
     bitset_add(offers->every, id);
@@ -155,7 +156,8 @@ static void list_kins(Offers *offers)
     Arena *arena = &offers->ledger->arena;
     offers->kins_in = arena_new(arena, const Peers *, offers->words);
     for (size_t word = 0; word < offers->words; word++) {
-        offers->kins_in[word] = peers_list(offers->kin_of + word * 64, offers_in_word(offers, word), arena);
+        offers->kins_in[word] =
+            peers_list(offers->kin_of + word * 64, offers_in_word(offers, word), arena);
         for (const Peers *peers = offers->kins_in[word]; peers->offers; peers++)
             kins->all.at[peers->class].example = offer_of_bit(word, peers->offers);
     }

@@ -10,7 +10,8 @@ static Partition *create(Partitions *owner, const Aspects *aspects)
     return partition;
 }
 
-static Partition *renew_by_kin(Partitions *lasting, uint64_t key, const Offers *offers, const Aspects *aspects)
+static Partition *renew_by_kin(Partitions *lasting, uint64_t key, const Offers *offers,
+                               const Aspects *aspects)
 {
     MapEntry *entry = map_insert(&lasting->by_aspects, key, NULL);
     if (!entry->pointer)
@@ -23,7 +24,8 @@ static Partition *renew_by_kin(Partitions *lasting, uint64_t key, const Offers *
     return partition;
 }
 
-static Partition *create_for_cycle(Partitions *partitions, const Offers *offers, const Aspects *aspects)
+static Partition *create_for_cycle(Partitions *partitions, const Offers *offers,
+                                   const Aspects *aspects)
 {
     bool by_holder = true;
     vec_each(aspect, aspects)
@@ -32,11 +34,13 @@ static Partition *create_for_cycle(Partitions *partitions, const Offers *offers,
     partition->offers = offers;
     partition->unit_of = by_holder ? offers->holder_of : NULL;
     partition->peers_in = arena_new(&offers->ledger->arena, const Peers *, offers->words);
-    vec_extend_to(&partition->class_of, by_holder ? offers->ledger->census.accounts.count + 1 : offers->all.count);
+    vec_extend_to(&partition->class_of,
+                  by_holder ? offers->ledger->census.accounts.count + 1 : offers->all.count);
     return partition;
 }
 
-Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Offers *offers, const Aspects *aspects)
+Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Offers *offers,
+                           const Aspects *aspects)
 {
     uint64_t key = 0;
     bool by_kin = true;
@@ -46,7 +50,8 @@ Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Of
     }
     MapEntry *entry = map_insert(&partitions->by_aspects, key, NULL);
     if (!entry->pointer)
-        entry->pointer = by_kin ? renew_by_kin(lasting, key, offers, aspects) : create_for_cycle(partitions, offers, aspects);
+        entry->pointer = by_kin ? renew_by_kin(lasting, key, offers, aspects)
+                                : create_for_cycle(partitions, offers, aspects);
     return entry->pointer;
 }
 
@@ -65,7 +70,8 @@ void partitions_free(Partitions *partitions)
 
 bool partition_is_fine(const Partition *partition)
 {
-    return !partition->unit_of && partition->examples.count > 64 + partition->offers->all.count / 16;
+    return !partition->unit_of &&
+           partition->examples.count > 64 + partition->offers->all.count / 16;
 }
 
 // Where nearly every offer has had a class of its own, the rest are not worth comparing.
@@ -89,14 +95,16 @@ uint32_t partition_classify(Partition *partition, Id offer)
     }
     partition->classified++;
     if (class == partition->examples.count)
-        vec_push(&partition->examples, partition_is_by_kin(partition) ? partition->unit_of[offer] : offer);
+        vec_push(&partition->examples,
+                 partition_is_by_kin(partition) ? partition->unit_of[offer] : offer);
     return class;
 }
 
 Id partition_example(const Partition *partition, uint32_t class)
 {
     Id example = partition->examples.at[class];
-    return partition_is_by_kin(partition) ? partition->offers->engine->kins.all.at[example].example : example;
+    return partition_is_by_kin(partition) ? partition->offers->engine->kins.all.at[example].example
+                                          : example;
 }
 
 OUT_OF_LINE static const Peers *find_peers(Partition *partition, size_t word)

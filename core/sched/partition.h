@@ -24,7 +24,8 @@ typedef struct {
 } Partitions;
 
 // One that is by kin comes from `lasting`, and keeps its classes from cycle to cycle.
-Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Offers *offers, const Aspects *aspects);
+Partition *partitions_find(Partitions *partitions, Partitions *lasting, const Offers *offers,
+                           const Aspects *aspects);
 void partitions_free(Partitions *partitions);
 
 // Whether an offer stays in its class when it is altered. `partition` may be NULL, for one class.

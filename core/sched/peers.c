@@ -9,7 +9,7 @@ const Peers *peers_list(const uint32_t *class_of, size_t count, Arena *arena)
         uint64_t run = 0;
         for (; bit < count && class_of[bit] == class; bit++)
             run |= (uint64_t)1 << bit;
-        uint8_t at = (uint8_t)class;
+        uint8_t at = (uint8_t) class;
         while (table[at] && list[table[at] - 1].class != class)
             at++;
         if (!table[at]) {

@@ -6,7 +6,8 @@
 // How many more jobs MAX_JOBS_RUNNING lets it run.
 size_t schedd_room(const Engine *engine, Id schedd);
 // Finds a job for a slot that the negotiator matched to `job` of `run`, and asks for the claim.
-// `request` is the caller's. `run_matches` spares it testing the Requirements of jobs like that one.
+// `request` is the caller's. `run_matches` spares it testing the Requirements of jobs like that
+// one.
 void schedd_take_match(Engine *engine, const ClaimRequest *request, Id job, Run *run,
                        const Record *slot, bool run_matches);
 // Asks for what is left of a partitionable slot, if the submitter has a job that fits.

@@ -205,8 +205,8 @@ void sieve_run_briefly(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
         sift(&pass, hopefuls->at[i].offers & on_offer(&pass));
     }
     find_blame(&pass, !hopefuls->some_are_safe ? BLOCK_SLOT_REQUIREMENTS
-                      : turn->rank_only       ? BLOCK_OVER_SHARE
-                                              : BLOCK_PREEMPTION_POLICY);
+                      : turn->rank_only        ? BLOCK_OVER_SHARE
+                                               : BLOCK_PREEMPTION_POLICY);
 }
 
 Block sieve_verdict(const Sieve *sieve)

@@ -28,7 +28,7 @@ struct Engine {
     Kins kins;
     Lore *lore;
     int cycle;
-    Ids closure;            // room to extend the pool's significant names
+    Ids closure;      // room to extend the pool's significant names
     Job last_classed; // the last to be given an autocluster, if its ad alone decided; else zero
     Queues queues;
     size_t *jobs_placed; // by schedd: running, or matched to a slot

@@ -91,7 +91,8 @@ static Learnt **find_pages(Matcher *matcher, const Test *test, const Truths *tru
     return entry->pointer;
 }
 
-static Truths *begin_truths(Matcher *matcher, const Test *test, const Dependence *dependence, Id offer)
+static Truths *begin_truths(Matcher *matcher, const Test *test, const Dependence *dependence,
+                            Id offer)
 {
     Truths *truths = arena_new(&matcher->kept, Truths, 1);
     truths->partition = matcher_partition(matcher);
@@ -197,8 +198,8 @@ static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t 
     return offers & learnt->truth;
 }
 
-OUT_OF_LINE static uint64_t work_out(Matcher *matcher, Test *test, size_t word,
-                                                   size_t place, uint64_t offers)
+OUT_OF_LINE static uint64_t work_out(Matcher *matcher, Test *test, size_t word, size_t place,
+                                     uint64_t offers)
 {
     // Altered offers belong to no class.
     uint64_t singly = test->places ? offers & matcher->offers->altered[word] : offers, kept = 0;

@@ -220,7 +220,8 @@ static void make_match(Negotiation *negotiation, Turn *turn, const Request *requ
     double cost = offer_cost(negotiation, chosen->offer);
     announce(negotiation, request, chosen, &asked.claim, cost);
     OfferRecord slot = offer_record(offers, chosen->offer);
-    schedd_take_match(negotiation->engine, &asked, request->job, request->run, &slot.record, negotiation->shortlist.schedd_agrees && !offer->altered);
+    schedd_take_match(negotiation->engine, &asked, request->job, request->run, &slot.record,
+                      negotiation->shortlist.schedd_agrees && !offer->altered);
     engine_eval(negotiation->engine, &negotiation->policy->daemon);
 
     bool consuming = bitset_has(offers->consuming, chosen->offer);
@@ -242,7 +243,8 @@ static void make_match(Negotiation *negotiation, Turn *turn, const Request *requ
 
 // Returns how many of the request's jobs it counts as served, or -1 if it was rejected, as it is
 // at once if the turn is `over`.
-static long serve_one(Negotiation *negotiation, Turn *turn, Overlay *submitter, const Request *request, Block over)
+static long serve_one(Negotiation *negotiation, Turn *turn, Overlay *submitter,
+                      const Request *request, Block over)
 {
     Engine *engine = negotiation->engine;
     arena_clear(&engine->eval.scratch);

@@ -24,8 +24,9 @@ typedef struct {
 static void settle(Scenario *scenario, int max_cycles)
 {
     CycleLog log = {0};
-    Engine *engine = engine_create(
-        scenario->pool, &(EngineOptions){cycle_log_hear, &log, scenario->progress, .still = true});
+    Engine *engine =
+        engine_create(scenario->pool, &(EngineOptions){cycle_log_hear, &log, scenario->progress,
+                                                       true, .blame = BLAME_NONE});
     bool calm = false;
     for (int cycle = 0; cycle < max_cycles && !calm; cycle++) {
         engine_cycle(engine, SETUP_INTERVAL);

@@ -78,7 +78,8 @@ static void move_on(Session *session, int64_t seconds, bool force_cycles, Progre
     if (session->live)
         return;
     Run run = {session, cycles, false};
-    Engine *engine = engine_create(session->pool, &(EngineOptions){hear, &run, .progress = NULL});
+    Engine *engine =
+        engine_create(session->pool, &(EngineOptions){hear, &run, .blame = BLAME_NONE});
     int64_t interval = whole_number(session->pool->policy->negotiator->interval);
     for (int64_t left = seconds; left > 0 && !progress_cancelled(progress); left -= interval) {
         (force_cycles ? engine_cycle : engine_advance)(engine, left < interval ? left : interval);

@@ -1,4 +1,5 @@
-// measure POOL: times eyrie's core on a pool from tools/bench, and prints one JSON object.
+// measure SNAPSHOT [--plans | --why ROW]: times eyrie's core on a pool from tools/bench, and prints
+// one JSON object.
 #include <jansson.h>
 #include <stdio.h>
 #include <time.h>
@@ -82,8 +83,8 @@ static bool measure_plan(Session *session, const char *name, const char *knob, c
     return ok;
 }
 
-// The last job in the queue that still waits at the end of the run.
-static JobKey waiting_job(const Pool *pool)
+// The last in the queue that still waits at the end of the run.
+static void choose_job(const Pool *pool, json_t *figures)
 {
     Inquiry *inquiry = inquiry_create(pool, NULL, PLAN_DEFAULT_CYCLES, NULL, NULL);
     Reasons *reasons = why_all(inquiry, NULL, NULL);
@@ -92,20 +93,22 @@ static JobKey waiting_job(const Pool *pool)
         id--;
     reasons_free(reasons);
     inquiry_free(inquiry);
-    return pool_job_key(pool, id);
+    JobKey job = pool_job_key(pool, id);
+    json_object_set_new(figures, "why_job", json_sprintf("%d.%d", job.cluster, job.proc));
+    json_object_set_new(figures, "why_row", json_integer(id));
 }
 
-// The first answer includes the plan's run, which later ones share.
-static bool measure_why(const Pool *pool, json_t *figures, Error *error)
+static bool measure_why(const Pool *pool, Id row, json_t *figures, Error *error)
 {
-    JobKey job = waiting_job(pool);
-    json_object_set_new(figures, "why_job", json_sprintf("%d.%d", job.cluster, job.proc));
+    if (row >= pool->jobs.count)
+        return fail(error, "there is no job in row %u", row);
+    JobKey job = pool_job_key(pool, row);
     double start = seconds_on(CLOCK_MONOTONIC);
     Inquiry *inquiry = inquiry_create(pool, NULL, PLAN_DEFAULT_CYCLES, NULL, error);
     double ran = seconds_on(CLOCK_MONOTONIC);
     Why *why = inquiry ? why_job(inquiry, job, error) : NULL;
-    note_since(figures, "why_first", CLOCK_MONOTONIC, start);
-    note_since(figures, "why_later", CLOCK_MONOTONIC, ran);
+    note_since(figures, "why_run", CLOCK_MONOTONIC, start);
+    note_since(figures, "why", CLOCK_MONOTONIC, ran);
     bool ok = why && why_find_remedy(why, inquiry, NULL, NULL, error);
     note_since(figures, "why_remedy", CLOCK_MONOTONIC, start);
     why_free(why);
@@ -113,20 +116,28 @@ static bool measure_why(const Pool *pool, json_t *figures, Error *error)
     return ok;
 }
 
-static bool measure(const char *folder, bool whole, json_t *figures, Error *error)
+static bool measure_plans(Session *session, json_t *figures, Error *error)
+{
+    choose_job(session->pool, figures);
+    return measure_plan(session, "plan", "GROUP_QUOTA_DYNAMIC_physics", "0.30", figures, error) &&
+           measure_plan(session, "replan", "GROUP_QUOTA_DYNAMIC_bio", "0.35", figures, error);
+}
+
+static bool measure(int count, char **words, json_t *figures, Error *error)
 {
     double start = seconds_on(CLOCK_MONOTONIC);
-    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = folder}, NULL, error);
+    Session *session = session_open(&(Source){SOURCE_SNAPSHOT, .place = words[1]}, NULL, error);
     if (!session)
         return false;
     note_since(figures, "load", CLOCK_MONOTONIC, start);
     json_object_set_new(figures, "load_mib", json_real(peak_mib()));
-    measure_cycle(session->pool, figures);
-    bool ok =
-        !whole ||
-        (measure_why(session->pool, figures, error) &&
-         measure_plan(session, "plan", "GROUP_QUOTA_DYNAMIC_physics", "0.30", figures, error) &&
-         measure_plan(session, "replan", "GROUP_QUOTA_DYNAMIC_bio", "0.35", figures, error));
+    bool ok = true;
+    if (count > 3) {
+        ok = measure_why(session->pool, (Id)strtoul(words[3], NULL, 10), figures, error);
+    } else {
+        measure_cycle(session->pool, figures);
+        ok = count == 2 || measure_plans(session, figures, error);
+    }
     session_close(session);
     return ok;
 }
@@ -134,12 +145,13 @@ static bool measure(const char *folder, bool whole, json_t *figures, Error *erro
 int main(int count, char **words)
 {
     if (count < 2) {
-        fputs("usage: measure SNAPSHOT [--plans]\n", stderr);
+        fputs("usage: measure SNAPSHOT [--plans | --why ROW]\n", stderr);
         return 2;
     }
+    mem_keep_freed();
     Error error = {0};
     json_t *figures = json_object();
-    bool ok = measure(words[1], count > 2, figures, &error);
+    bool ok = measure(count, words, figures, &error);
     if (ok)
         json_dumpf(figures, stdout, JSON_REAL_PRECISION(4));
     else

@@ -104,6 +104,19 @@ def time_snapshot(eyrie: Path, snapshot: Path, home: Path) -> Times:
         return times | time_steps(terminal) | time_table(terminal) | {"idle CPU share": idle_share(terminal)}
 
 
+def time_first_why(eyrie: Path, snapshot: Path, job: str) -> float:
+    """From Enter to the answer, with the question typed at five keys a second as soon as the pool shows."""
+    with (
+        tempfile.TemporaryDirectory(prefix="console") as home,
+        closing(Terminal([str(eyrie), "--snapshot", str(snapshot)], {"HOME": home})) as terminal,
+    ):
+        terminal.time("", r"TOTAL +IN USE")
+        for key in f":why {job}":
+            terminal.time(key, "")
+            terminal.rest(0.2)
+        return terminal.time("\r", f"Job {job} ")
+
+
 def asked_at(terminal: Terminal) -> str:
     found = terminal.find(ASKED_AT)
     assert found

@@ -57,7 +57,7 @@ def time_tools(snapshot: Path, job: str | None) -> Figures:
     figures = {"load": status[0] + queue[0], "load_mib": status[1] + queue[1]}
     if job:
         analysis = timed("condor_q", "-better-analyze", job, "-jobads", jobs, "-slotads", slots)[0]
-        figures |= dict.fromkeys(("why_later", "why_first", "why_remedy"), analysis)
+        figures |= dict.fromkeys(("why", "why_console", "why_run", "why_remedy"), analysis)
     return figures
 
 
