@@ -50,12 +50,16 @@ static void split(const Expr *expr, Operator at, Exprs *parts)
         split(inner->operands[i].expr, at, parts);
 }
 
-// Whether what follows it may be evaluated in the other ad: see Run.strayed_to.
+static bool looks_up_unevaluated(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && expr->builtin && expr->builtin->rule == ARGS_UNEVALUATED &&
+           expr->builtin->dependencies && expr->count && named_attribute(expr->operands[0]);
+}
+
+// Whether what follows it may be evaluated in another ad: see Run.strayed_to.
 static bool may_stray(const Expr *expr)
 {
-    if (expr->kind == EXPR_CALL && expr->builtin && expr->builtin->rule == ARGS_UNEVALUATED &&
-        expr->builtin->dependencies && expr->count && named_attribute(expr->operands[0]) &&
-        named_attribute(expr->operands[0])->kind != EXPR_MY)
+    if (looks_up_unevaluated(expr))
         return true;
     for (size_t i = 0; !expr->is_constant && i < expr->count; i++)
         if (expr->operands[i].type == VALUE_EXPR && may_stray(expr->operands[i].expr))
@@ -63,12 +67,26 @@ static bool may_stray(const Expr *expr)
     return false;
 }
 
+// `countMatches(MY.x, y) >= z`, as condor_submit writes it. It strays only if there is no x, and
+// then finds no z either.
+static bool is_true_only_at_home(const Expr *clause)
+{
+    const Expr *expr = expr_without_parentheses(clause);
+    if (expr->kind != EXPR_CHAIN || expr->count != 2 || expr->operators[1] != OP_GREATER_EQUAL ||
+        expr->operands[0].type != VALUE_EXPR)
+        return false;
+    const Expr *call = expr->operands[0].expr, *least = named_attribute(expr->operands[1]);
+    return least && !least->keyword && !may_stray(least) && looks_up_unevaluated(call) &&
+           call->count == 2 && call->operands[0].expr->kind == EXPR_MY &&
+           named_attribute(call->operands[1]) && !may_stray(call->operands[1].expr);
+}
+
 static void split_if_safe(const Expr *expr, Operator at, Exprs *parts)
 {
     size_t first = parts->count;
     split(expr, at, parts);
     for (size_t i = first; i + 1 < parts->count; i++) {
-        if (may_stray(parts->at[i])) {
+        if (may_stray(parts->at[i]) && !(at == OP_AND && is_true_only_at_home(parts->at[i]))) {
             parts->count = first;
             vec_push(parts, expr);
         }

@@ -225,18 +225,12 @@ static void say_of_miscounts(Plan *plan)
         group->in_use, effect);
 }
 
-static bool allows_priority_preemption(const NegotiatorPolicy *negotiator)
-{
-    const Expr *rule = negotiator->preemption_requirements;
-    return !rule || expr_as_value(rule).type == VALUE_EXPR || value_is_true(expr_as_value(rule));
-}
-
 static bool retirement_shields_a_job(const Pool *pool)
 {
     const NegotiatorPolicy *negotiator = pool->policy->negotiator;
     if (!negotiator->consider_preemption || negotiator->early_preemption)
         return false;
-    bool by_priority = allows_priority_preemption(negotiator), shields = false;
+    bool by_priority = policy_preempts_by_priority(negotiator), shields = false;
     Eval eval = pool_eval(pool);
     for (Id machine = 0; !shields && machine < pool->machines.count; machine++) {
         if (!by_priority && !survey_has_rank(pool, machine))

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "core/config/knob.h"
-#include "core/pool/records.h"
 
 size_t host_count(const Pool *pool)
 {

@@ -157,7 +157,7 @@ void schedd_set_status(Engine *engine, Id id, JobStatus status)
     job->status = status;
     job->entered_status = engine->pool->now;
     job->changed = true;
-    if (status == JOB_IDLE && !job->steady)
+    if (status == JOB_IDLE && (!job->steady || engine->options.pairwise))
         job->autocluster = 0;
     if (status != JOB_HELD)
         job->hold_reason = NULL;

@@ -73,7 +73,7 @@ TEST(conjuncts_pass_through_parentheses)
     text_free(&text);
 }
 
-// After countMatches has found a name in the other ad, HTCondor stays there.
+// After countMatches has looked for a name, HTCondor stays where that search ended.
 TEST(conjuncts_are_not_parted_from_a_call_that_strays)
 {
     static const struct {
@@ -81,7 +81,9 @@ TEST(conjuncts_are_not_parted_from_a_call_that_strays)
         size_t count;
     } splits[] = {{"a && (b && countMatches(Need, GPUs) > 0) && c", 1},
                   {"countMatches(TARGET.Need, GPUs) && c", 1},
-                  {"countMatches(MY.Need, TARGET.GPUs) && c", 2},
+                  {"(countMatches(MY.Need, TARGET.GPUs) >= Wanted) && c", 2},
+                  {"countMatches(MY.Need, TARGET.GPUs) == 0 && c", 1},
+                  {"countMatches(MY.Need, TARGET.GPUs) >= 0 && c", 1},
                   {"a && countMatches(Need, GPUs)", 2}};
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
         Exprs conjuncts = {0};

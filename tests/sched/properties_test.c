@@ -230,6 +230,62 @@ TEST(classes_decide_as_pair_by_pair_evaluation_does)
     check_on_random_pools(decides_as_pair_by_pair);
 }
 
+static Events hear_run(const Session *session, Blame blame)
+{
+    Events events = {0};
+    FutureOptions options = {&session->staged, PLAN_DEFAULT_CYCLES, .hear = events_hear,
+                             .context = &events, .blame = blame};
+    Future future = {0};
+    assert_true(future_run(session->pool, &options, &future, NULL));
+    future_free(&future);
+    return events;
+}
+
+static bool was_found_protected(const Events *events, const Event *rejection)
+{
+    for (const Event *event = events->at; event < rejection; event++)
+        if (event->block == BLOCK_PREEMPTION_POLICY && event->submitter == rejection->submitter &&
+            event->autocluster == rejection->autocluster)
+            return true;
+    return false;
+}
+
+static bool differ_only_in_blame(Event a, Event b)
+{
+    uint64_t first = 0, second = 0;
+    a.block = b.block;
+    a.detail = a.kind == EVENT_REJECT ? b.detail : a.detail;
+    digest(&first, &a, NULL);
+    digest(&second, &b, NULL);
+    return first == second;
+}
+
+static void decides_alike_whoever_asks(Session *session, uint64_t seed)
+{
+    // So that a search for blame which drew on the random stream would show.
+    assert_true(session_stage(session,
+                              &(Edit){EDIT_SET, "rack3*", "START", .text = "random(4) > 0"}, NULL));
+    Events all = hear_run(session, BLAME_ALL), news = hear_run(session, BLAME_NEWS),
+           none = hear_run(session, BLAME_NONE);
+    HOLDS(seed, news.count == all.count && none.count == all.count);
+    for (size_t i = 0; i < all.count; i++) {
+        HOLDS(seed, differ_only_in_blame(all.at[i], news.at[i]));
+        HOLDS(seed, differ_only_in_blame(all.at[i], none.at[i]));
+        Block block = all.at[i].block;
+        HOLDS(seed,
+              news.at[i].block == block || block <= BLOCK_OVER_SHARE ||
+                  (block == BLOCK_PREEMPTION_POLICY && was_found_protected(&news, &news.at[i])));
+    }
+    vec_free(&all);
+    vec_free(&news);
+    vec_free(&none);
+}
+
+TEST(looking_for_blame_changes_no_decision)
+{
+    check_on_random_pools(decides_alike_whoever_asks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +294,7 @@ int main(void)
         cmocka_unit_test(planning_leaves_the_pool_untouched),
         cmocka_unit_test(the_same_input_gives_the_same_output),
         cmocka_unit_test(classes_decide_as_pair_by_pair_evaluation_does),
+        cmocka_unit_test(looking_for_blame_changes_no_decision),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,7 +47,10 @@ static const char *start_expression(Dice *dice)
                 "(TARGET.RequestMemory < 1000 || Hall == 1) && KeyboardIdle > 5",
                 "eval(\"TARGET.RequestCpus\") < 3", "size(ChildCpus ?: {}) < 4",
                 "Level >= TARGET.RequestCpus - 2", "RequestCpus != MY.Level || Hall == 0",
-                "(TARGET.Level ?: 0) <= Level && Cpus != 3");
+                "(TARGET.Level ?: 0) <= Level && Cpus != 3", "(time() / 60 + Hall) % 3 != 0",
+                "TARGET.SubmitterUserPrio =!= undefined || TARGET.RequestCpus > 1",
+                "TARGET.JobCurrentStartDate =?= undefined || Hall == 1",
+                "RemoteOwner =?= undefined || (Hall == 1 && RemoteOwner != \"ann@example.org\")");
 }
 
 static const char *rank_expression(Dice *dice)
@@ -76,7 +79,8 @@ static void write_negotiator(Dice *dice)
                  "PREEMPTION_REQUIREMENTS_STABLE = false", "NEGOTIATOR_USE_SLOT_WEIGHTS = false",
                  "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", "NEGOTIATOR_PRE_JOB_RANK = Hall",
                  "PREEMPTION_RANK = RemoteUserResourcesInUse", "PREEMPTION_RANK_STABLE = false",
-                 "NEGOTIATOR_SLOT_CONSTRAINT = Hall != 2", ""));
+                 "NEGOTIATOR_SLOT_CONSTRAINT = Hall != 2",
+                 "PREEMPTION_RANK = RemoteGroupQuota - RemoteUserPrio", ""));
     folder_write(dice->folder, "negotiator.conf", "%s", text_string(&text));
     text_free(&text);
 }
@@ -127,9 +131,13 @@ static void write_cluster(Dice *dice, const char *stage)
              PICK(dice, "", "", "", "concurrency_limits = lic", "request_gpus = 1",
                   "request_tokens = 1", "concurrency_limits_expr = strcat(\"hall.n\", TARGET.Hall)",
                   "priority = 5"));
-    add_line(&text, PICK(dice, "", "", "requirements = Hall != $(Process) % 2",
-                         "rank = TotalMemory", "+Color = \"red\"", "+Color = \"blue\"",
-                         "requirements = Memory > RequestMemory * 2"));
+    add_line(
+        &text,
+        PICK(dice, "", "", "requirements = Hall != $(Process) % 2", "rank = TotalMemory",
+             "+Color = \"red\"", "+Color = \"blue\"", "requirements = Memory > RequestMemory * 2",
+             "requirements = Hall != (NumJobStarts ?: 0)",
+             "requirements = SubmitterUserResourcesInUse =!= undefined || Hall == 0",
+             "requirements = countMatches(MY.Unset, AvailableGPUs) == 0 && Hall =?= undefined"));
     if (roll(dice, 0, 2) == 0)
         text_format(&text, "+Level = %s\nrequirements = %s %s %s\n",
                     PICK(dice, "0", "2.0", "-1.5", "undefined", "9007199254740992", "16777216",
