@@ -128,11 +128,33 @@ static Expr *create(Arena *arena, ExprKind kind, Label label, const Operand *ope
     return expr;
 }
 
+// Strings, spellings and operands are shared already, so their addresses stand for them.
+static uint64_t identity_of(ExprKind kind, Label label, const Operand *operands, size_t count)
+{
+    uint64_t key = hash_mix(kind, (uintptr_t)label.spelling);
+    for (const Operand *operand = operands; count; count--, operand++) {
+        Value value = operand->value;
+        key = hash_mix(key + (uintptr_t)operand->label.spelling,
+                       (uint64_t)value.zone_offset << 32 | operand->op << 8 | value.type);
+        key = hash_mix(key, value.type == VALUE_BOOLEAN ? value.boolean : (uint64_t)value.integer);
+    }
+    return key;
+}
+
+// Expressions that differ mostly differ in one clause.
+static const Expr *find_or_create(Nodes *nodes, ExprKind kind, Label label, const Operand *operands, size_t count)
+{
+    MapEntry *entry = nodes->known ? map_insert(nodes->known, identity_of(kind, label, operands, count), NULL) : &(MapEntry){0};
+    if (!entry->pointer)
+        entry->pointer = create(nodes->arena, kind, label, operands, count);
+    return entry->pointer;
+}
+
 const Expr *nodes_wrap(Nodes *nodes, Value operand)
 {
     if (operand.type == VALUE_EXPR)
         return operand.expr;
-    return create(nodes->arena, EXPR_LITERAL, (Label){0}, &(Operand){.value = operand}, 1);
+    return find_or_create(nodes, EXPR_LITERAL, (Label){0}, &(Operand){.value = operand}, 1);
 }
 
 bool nodes_reduce(Nodes *nodes, size_t first, ExprKind kind, Label label)
@@ -144,7 +166,7 @@ bool nodes_reduce(Nodes *nodes, size_t first, ExprKind kind, Label label)
     // Every conjunct is a node, so that expr_conjuncts has one to give.
     for (size_t i = 0; kind == EXPR_LOGIC && i < count; i++)
         operands[i].value = value_of_expr(nodes_wrap(nodes, operands[i].value));
-    const Expr *expr = create(nodes->arena, kind, label, operands, count);
+    const Expr *expr = find_or_create(nodes, kind, label, operands, count);
     nodes->stack.count = first;
     vec_push(&nodes->stack, (Operand){.value = value_of_expr(expr)});
     return expr->height <= HEIGHT_LIMIT;

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    Map *known; // the nodes that the arena has, so that each is made once; may be NULL
     Vec(Operand) stack;
 } Nodes;
 

@@ -281,13 +281,13 @@ static bool parse_whole(Parser *parser, bool allows_tail)
     return (has_branches && allows_tail) || expect(parser, TOKEN_END, "an operator");
 }
 
-const Expr *parse_text(Arena *arena, Map *strings, const char *text, Dialect dialect, Error *error)
+const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect, Error *error)
 {
     Parser parser = {
         .source = text,
         .lexer = {.syntax = dialect.syntax, .next = text},
-        .nodes = {.arena = arena},
-        .strings = strings,
+        .nodes = {arena, .known = shared ? &shared->nodes : NULL},
+        .strings = shared ? &shared->strings : NULL,
         .depth = 1,
         .error = error,
     };

@@ -6,7 +6,8 @@ Store *store_create(void)
 {
     Store *store = mem_zeroed(1, sizeof *store);
     atomic_init(&store->holders, 1);
-    pthread_mutex_init(&store->lock, NULL);
+    // Threads that read ads hold it often, and for less time than it takes to sleep.
+    store->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     return store;
 }
 
@@ -22,7 +23,8 @@ void store_release(Store *store)
         return;
     pthread_mutex_destroy(&store->lock);
     arena_free(&store->arena);
-    map_free(&store->strings);
+    map_free(&store->shared.strings);
+    map_free(&store->shared.nodes);
     map_free(&store->exprs);
     map_free(&store->shapes);
     free(store);
@@ -62,7 +64,7 @@ static const char *keep(Store *store, Map *strings, const char *start, size_t le
 
 const char *store_string(Store *store, const char *string)
 {
-    return keep(store, &store->strings, string, strlen(string));
+    return keep(store, &store->shared.strings, string, strlen(string));
 }
 
 const char *store_span(Store *store, const char *start, size_t length)
@@ -75,7 +77,7 @@ const Expr *store_parse(Store *store, const char *text, Dialect dialect, Error *
     uint64_t key = hash_mix(hash_string(text), dialect.syntax * 2 + dialect.allows_tail);
     pthread_mutex_lock(&store->lock);
     const Expr *expr = map_get(&store->exprs, key);
-    if (!expr && (expr = parse_text(&store->arena, &store->strings, text, dialect, error)))
+    if (!expr && (expr = parse_text(&store->arena, &store->shared, text, dialect, error)))
         map_insert(&store->exprs, key, NULL)->pointer = (void *)expr;
     pthread_mutex_unlock(&store->lock);
     return expr;

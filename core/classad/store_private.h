@@ -10,7 +10,8 @@ struct Store {
     atomic_int holders;
     pthread_mutex_t lock; // guards the rest
     Arena arena;
-    Map strings, exprs, shapes;
+    Shared shared;
+    Map exprs, shapes;
 };
 
 const Expr *store_parse(Store *store, const char *text, Dialect dialect, Error *error);

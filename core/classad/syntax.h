@@ -137,8 +137,13 @@ typedef struct {
     bool allows_tail;
 } Dialect;
 
-// `strings` may be NULL.
-const Expr *parse_text(Arena *arena, Map *strings, const char *text, Dialect dialect, Error *error);
+// What an arena has already, for parses to share.
+typedef struct {
+    Map strings, nodes;
+} Shared;
+
+// `shared` may be NULL.
+const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect, Error *error);
 
 typedef struct {
     Text *text;
