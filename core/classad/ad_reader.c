@@ -45,7 +45,7 @@ bool ads_read_sifting(Store *store, int descriptor, const char *label, Ads *ads,
                      .error = error,
                      .descriptor = descriptor,
                      .line = 1,
-                     .series.store = store};
+                     .series.store = store_annex(store)};
     reader.buffer = reader.at = reader.end = mem_string("");
     reader.previous = &reader.opening;
     size_t count = ads->count;

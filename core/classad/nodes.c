@@ -142,9 +142,12 @@ static uint64_t identity_of(ExprKind kind, Label label, const Operand *operands,
 }
 
 // Expressions that differ mostly differ in one clause.
-static const Expr *find_or_create(Nodes *nodes, ExprKind kind, Label label, const Operand *operands, size_t count)
+static const Expr *find_or_create(Nodes *nodes, ExprKind kind, Label label, const Operand *operands,
+                                  size_t count)
 {
-    MapEntry *entry = nodes->known ? map_insert(nodes->known, identity_of(kind, label, operands, count), NULL) : &(MapEntry){0};
+    MapEntry *entry =
+        nodes->known ? map_insert(nodes->known, identity_of(kind, label, operands, count), NULL)
+                     : &(MapEntry){0};
     if (!entry->pointer)
         entry->pointer = create(nodes->arena, kind, label, operands, count);
     return entry->pointer;

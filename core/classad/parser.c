@@ -281,7 +281,8 @@ static bool parse_whole(Parser *parser, bool allows_tail)
     return (has_branches && allows_tail) || expect(parser, TOKEN_END, "an operator");
 }
 
-const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect, Error *error)
+const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect,
+                       Error *error)
 {
     Parser parser = {
         .source = text,

@@ -6,9 +6,17 @@ Store *store_create(void)
 {
     Store *store = mem_zeroed(1, sizeof *store);
     atomic_init(&store->holders, 1);
-    // Threads that read ads hold it often, and for less time than it takes to sleep.
-    store->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutex_init(&store->lock, NULL);
     return store;
+}
+
+Store *store_annex(Store *store)
+{
+    Store *annex = store_create();
+    pthread_mutex_lock(&store->lock);
+    vec_push(&store->annexes, annex);
+    pthread_mutex_unlock(&store->lock);
+    return annex;
 }
 
 Store *store_retain(Store *store)
@@ -22,6 +30,9 @@ void store_release(Store *store)
     if (!store || store == store_lasting() || atomic_fetch_sub(&store->holders, 1) > 1)
         return;
     pthread_mutex_destroy(&store->lock);
+    vec_each(annex, &store->annexes)
+        store_release(*annex);
+    vec_free(&store->annexes);
     arena_free(&store->arena);
     map_free(&store->shared.strings);
     map_free(&store->shared.nodes);
@@ -40,6 +51,8 @@ size_t store_size(Store *store)
 {
     pthread_mutex_lock(&store->lock);
     size_t size = arena_size(&store->arena);
+    vec_each(annex, &store->annexes)
+        size += store_size(*annex);
     pthread_mutex_unlock(&store->lock);
     return size;
 }

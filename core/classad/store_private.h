@@ -10,10 +10,13 @@ struct Store {
     atomic_int holders;
     pthread_mutex_t lock; // guards the rest
     Arena arena;
+    Vec(Store *) annexes;
     Shared shared;
     Map exprs, shapes;
 };
 
+// A store that lives as long as this one, for a thread to fill without waiting on others.
+Store *store_annex(Store *store);
 const Expr *store_parse(Store *store, const char *text, Dialect dialect, Error *error);
 // A copy that the store does not remember, for strings that may never come again.
 const char *store_span(Store *store, const char *start, size_t length);

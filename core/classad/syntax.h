@@ -143,7 +143,8 @@ typedef struct {
 } Shared;
 
 // `shared` may be NULL.
-const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect, Error *error);
+const Expr *parse_text(Arena *arena, Shared *shared, const char *text, Dialect dialect,
+                       Error *error);
 
 typedef struct {
     Text *text;

@@ -5,15 +5,6 @@
 
 #include "core/base/memory.h"
 
-#define END UINT32_MAX
-
-// A chained hash table that puts the newest first, and doubles when it is four fifths full.
-typedef struct {
-    const uint64_t *hashes;
-    uint32_t *heads, *next;
-    size_t buckets;
-} Table;
-
 uint64_t collector_hash(uint64_t hash, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++)
@@ -39,44 +30,32 @@ uint64_t collector_slot_hash(const NameHash *name, unsigned child_number)
     return collector_hash(name->before, first, (size_t)(end - first)) * name->shift + name->after;
 }
 
-static void insert(Table *table, uint32_t ad)
+// Reads out a chained hash table into which the ads went in this order, each at its chain's head.
+static void read_out(const uint64_t *hashes, uint32_t *order, size_t count, size_t buckets)
 {
-    uint32_t *head = &table->heads[table->hashes[ad] % table->buckets];
-    table->next[ad] = *head;
-    *head = ad;
-}
-
-static size_t list(const Table *table, uint32_t *order)
-{
-    size_t count = 0;
-    for (size_t bucket = 0; bucket < table->buckets; bucket++)
-        for (uint32_t ad = table->heads[bucket]; ad != END; ad = table->next[ad])
-            order[count++] = ad;
-    return count;
-}
-
-static void resize(Table *table, size_t buckets, uint32_t *order)
-{
-    size_t count = list(table, order);
-    table->buckets = buckets;
-    table->heads = mem_resize(table->heads, buckets, sizeof *table->heads);
-    memset(table->heads, 0xff, buckets * sizeof *table->heads);
+    uint32_t *ends = mem_zeroed(buckets + 2 * count, sizeof *ends), *bucket_of = ends + buckets;
+    uint32_t *ads = memcpy(bucket_of + count, order, count * sizeof *order);
     for (size_t i = 0; i < count; i++)
-        insert(table, order[i]);
+        ends[bucket_of[i] = (uint32_t)(hashes[ads[i]] % buckets)]++;
+    for (size_t bucket = 1; bucket < buckets; bucket++)
+        ends[bucket] += ends[bucket - 1];
+    for (size_t i = 0; i < count; i++)
+        order[--ends[bucket_of[i]]] = ads[i];
+    free(ends);
 }
 
+// When the table is four fifths full, it is read out into one of twice the size.
 uint32_t *collector_order(const uint64_t *hashes, size_t count)
 {
     uint32_t *order = mem_zeroed(count, sizeof *order);
-    Table table = {hashes, .next = mem_zeroed(count, sizeof *table.next)};
-    resize(&table, 7, order);
+    size_t buckets = 7;
     for (uint32_t ad = 0; ad < count; ad++) {
-        insert(&table, ad);
-        if ((ad + 1) * (size_t)5 >= table.buckets * 4)
-            resize(&table, table.buckets * 2 + 1, order);
+        order[ad] = ad;
+        if ((ad + 1) * (size_t)5 >= buckets * 4) {
+            read_out(hashes, order, ad + 1, buckets);
+            buckets = buckets * 2 + 1;
+        }
     }
-    list(&table, order);
-    free(table.heads);
-    free(table.next);
+    read_out(hashes, order, count, buckets);
     return order;
 }
