@@ -160,7 +160,9 @@ static bool still_accepts(Engine *engine, Id id)
     const Hardware *hardware = engine->pool->machines.at[machine.slot->machine].hardware;
     Amounts use = consumption_of(eval, hardware, &machine.record, &job.record);
     Overlay request = consumption_request(hardware, &job.record, &use, &eval->scratch);
-    return consumption_fits(eval, hardware, &machine.record, &use) &&
+    DeviceSet devices;
+    Amounts there = slot_offered(engine->pool, machine.slot, &devices);
+    return consumption_fits(hardware, &there, &use) &&
            value_is_true(eval_attribute(eval, NAME_Requirements, &machine.record, &request.record));
 }
 

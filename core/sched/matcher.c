@@ -37,15 +37,20 @@ void matcher_free(Matcher *matcher)
     finder_free(&matcher->finder);
 }
 
+void matcher_view_as(Matcher *matcher, const Record *job)
+{
+    matcher->request++;
+    matcher->job = job;
+    finder_begin(&matcher->finder, job);
+}
+
 void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad)
 {
     // A request that ran out of work left errors for clauses that others may share.
     if (arena_size(&matcher->kept) + arena_size(&matcher->lore->arena) > MOST_KEPT_BYTES ||
         matcher->credit.is_spent)
         forget(matcher);
-    matcher->request++;
-    matcher->job = job;
-    finder_begin(&matcher->finder, job);
+    matcher_view_as(matcher, job);
     int64_t steps = ORDINARY_WORK + STEPS_FOR_EACH_OFFER * (int64_t)matcher->offers->all.count;
     matcher->credit = (Credit){(uintptr_t)ad, .steps = steps};
 }

@@ -46,6 +46,8 @@ void matcher_init(Matcher *matcher, Offers *offers);
 void matcher_free(Matcher *matcher);
 // Turns to a request, whose job has that ad.
 void matcher_begin(Matcher *matcher, const Record *job, const Ad *ad);
+// Goes on with another record of the same request.
+void matcher_view_as(Matcher *matcher, const Record *job);
 Value matcher_evaluate(Matcher *matcher, const Expr *expr, Side side, Id offer);
 // Of the offers by what the finder's last search found; NULL if that tells none apart.
 Partition *matcher_partition(Matcher *matcher);

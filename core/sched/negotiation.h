@@ -98,8 +98,8 @@ double offer_cost(Negotiation *negotiation, Id offer);
 bool within_limit(double cost, double used, double limit);
 // Whether the request may have what a consumption policy would give it.
 bool consuming_offer_matches(Negotiation *negotiation, Id offer);
-// Those of some offers of one word of which that is so.
-uint64_t consuming_offers_matching(Negotiation *negotiation, size_t word, uint64_t offers);
+// Sets Offers.consumable to those on offer of which that is so.
+void consumable_find(Negotiation *negotiation);
 // A concurrency limit that the request would pass on this offer, or NULL.
 const char *limit_reached_on(Negotiation *negotiation, Id offer);
 

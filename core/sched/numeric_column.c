@@ -100,3 +100,26 @@ uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, doubl
            ((relation.below ? below : 0) | (relation.level ? level : 0) |
             (relation.above ? above : 0));
 }
+
+uint64_t numeric_column_compare_altered(const NumericColumn *numeric, Relation relation,
+                                        double number, size_t word, uint64_t offers,
+                                        uint64_t *settled)
+{
+    const Offers *all = numeric->matcher->offers;
+    uint64_t kept = *settled = 0;
+    word_each(bit, offers) {
+        Id offer = (Id)(word * 64 + bit);
+        const Stored *stored = column_of_kin(numeric->column, all, offer);
+        double amount;
+        if (stored->origin != ORIGIN_AMOUNT ||
+            !is_exact_number(value_real(all->all.at[offer].altered->of[stored->value.integer]),
+                             &amount))
+            continue;
+        *settled |= (uint64_t)1 << bit;
+        kept |= (uint64_t)(amount < number   ? relation.below
+                           : amount > number ? relation.above
+                                             : relation.level)
+                << bit;
+    }
+    return kept;
+}

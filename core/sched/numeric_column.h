@@ -15,3 +15,7 @@ NumericColumn *numeric_column_find(Matcher *matcher, Name name);
 // in `*settled`. It settles all of `offers` but a few, which only the evaluator can compare.
 uint64_t numeric_column_compare(NumericColumn *numeric, Relation relation, double number,
                                 size_t word, uint64_t offers, uint64_t *settled);
+// The same for offers that are altered, of which it settles those where the attribute is an amount.
+uint64_t numeric_column_compare_altered(const NumericColumn *numeric, Relation relation,
+                                        double number, size_t word, uint64_t offers,
+                                        uint64_t *settled);

@@ -28,6 +28,8 @@ typedef struct {
     size_t open_count; // free or partitionable
     size_t words;      // in each set
     uint64_t *every, *available, *held, *consuming, *partitionable, *rolled_up;
+    uint64_t
+        *consumable; // consuming ones that match the present request; NULL if there are none to try
     uint64_t *altered; // offers that no longer look as they did when the cycle began
     double *weight_of, heaviest_held;
     Id *kin_of;
@@ -108,4 +110,11 @@ static inline const Claim *slot_displaced_claim(const Slot *slot)
 static inline const Slot *offers_slot(const Offers *offers, Id slot)
 {
     return &offers->ledger->pool->slots.at[slot];
+}
+
+static inline const Hardware *offer_hardware(const Offers *offers, Id offer)
+{
+    return offers->ledger->pool->machines
+        .at[offers_slot(offers, offers->all.at[offer].slot)->machine]
+        .hardware;
 }

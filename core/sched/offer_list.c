@@ -116,6 +116,8 @@ static void note_partitioning(Offers *offers, Id id)
     if (!has_consumption_policy(&record))
         return;
     bitset_add(offers->consuming, id);
+    if (!offers->consumable)
+        offers->consumable = offers_new_set(offers);
     offer_alter(offers, id);
     offer->claims_left = (int)whole_number(
         value_number_or(eval_attribute(eval, NAME_NumClaims, &record.record, NULL),

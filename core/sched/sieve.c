@@ -53,7 +53,7 @@ static uint64_t keep_mutual_matches(const Pass *pass, uint64_t offers)
                                                pass->word, wanted)
                            : 0;
     if (consuming)
-        matched |= consuming_offers_matching(negotiation, pass->word, consuming);
+        matched |= consuming & negotiation->offers.consumable[pass->word];
     return keep(pass, wanted | consuming, matched, BLOCK_SLOT_REQUIREMENTS);
 }
 
@@ -148,6 +148,8 @@ static Pass begin_pass(Negotiation *negotiation, const Turn *turn, Sieve *sieve)
     const Expr *preemptable = negotiation->policy->preemption_requirements;
     memset(sieve->blocked, 0, sizeof sieve->blocked);
     sieve->words.count = sieve->protected_count = 0;
+    if (negotiation->offers.consumable)
+        consumable_find(negotiation);
     return (Pass){negotiation,
                   matcher,
                   turn,

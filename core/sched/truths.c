@@ -126,7 +126,7 @@ static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *t
     return true;
 }
 
-// `offer` is any that is not altered.
+// `offer` is any at all.
 static const Truths *find_truths(Matcher *matcher, Test *test, Id offer)
 {
     if (is_current(matcher, test))
@@ -184,9 +184,7 @@ static void learn(Matcher *matcher, const Test *test, size_t word, uint64_t offe
 static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t place,
                               uint64_t offers)
 {
-    const Truths *truths = find_truths(matcher, test, offer_of_bit(word, offers));
-    if (!truths)
-        return keep_singly(matcher, test, word, offers);
+    const Truths *truths = test->truths;
     if (!truths->partition)
         return offers & truths->for_all;
     Learnt **page = &truths->pages[place / PAGE_WORDS];
@@ -198,15 +196,35 @@ static uint64_t keep_by_class(Matcher *matcher, Test *test, size_t word, size_t 
     return offers & learnt->truth;
 }
 
+static uint64_t keep_altered(Matcher *matcher, const Test *test, size_t word, uint64_t offers)
+{
+    const Truths *truths = test->truths;
+    uint64_t settled = 0, kept = 0;
+    if (truths->numeric)
+        kept = numeric_column_compare_altered(truths->numeric, truths->relation, truths->number,
+                                              word, offers, &settled);
+    return kept | keep_singly(matcher, test, word, offers & ~settled);
+}
+
+static uint64_t keep(Matcher *matcher, Test *test, size_t word, size_t place, uint64_t offers)
+{
+    const Truths *truths =
+        test->places ? find_truths(matcher, test, offer_of_bit(word, offers)) : NULL;
+    if (!truths)
+        return keep_singly(matcher, test, word, offers);
+    uint64_t classless = partition_outlasts_altering(truths->partition)
+                             ? 0
+                             : offers & matcher->offers->altered[word];
+    uint64_t kept = classless ? keep_altered(matcher, test, word, classless) : 0;
+    return offers == classless
+               ? kept
+               : kept | keep_by_class(matcher, test, word, place, offers & ~classless);
+}
+
 OUT_OF_LINE static uint64_t work_out(Matcher *matcher, Test *test, size_t word, size_t place,
                                      uint64_t offers)
 {
-    // Altered offers belong to no class.
-    uint64_t singly = test->places ? offers & matcher->offers->altered[word] : offers, kept = 0;
-    if (test->expr && singly)
-        kept = keep_singly(matcher, test, word, singly);
-    if (test->expr && offers != singly)
-        kept |= keep_by_class(matcher, test, word, place, offers & ~singly);
+    uint64_t kept = test->expr && offers ? keep(matcher, test, word, place, offers) : 0;
     if (matcher->culprits)
         word_each(bit, offers & ~kept)
             matcher->culprits[word * 64 + bit] = test->expr;

@@ -178,7 +178,7 @@ static void consume(Negotiation *negotiation, const Request *request, Id id)
 {
     OfferRecord slot = offer_record(&negotiation->offers, id);
     Offer *offer = &negotiation->offers.all.at[id];
-    const Hardware *hardware = slot.slot.pool->machines.at[slot.slot.slot->machine].hardware;
+    const Hardware *hardware = offer_hardware(&negotiation->offers, id);
     Amounts use =
         consumption_of(&negotiation->engine->eval, hardware, &slot.record, request->record);
     for (size_t i = 0; i < hardware->resource_count; i++)

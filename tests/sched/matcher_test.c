@@ -84,6 +84,22 @@ TEST(a_clause_of_some_slots_is_not_mistaken_for_one_of_all)
     assert_int_equal(count_starts(&folder), MACHINES);
 }
 
+// Only the second test of RemoteOwner tells ann's rack from bob's.
+TEST(an_attribute_that_is_first_tested_for_presence_is_still_read_whole)
+{
+    Folder folder = folder_create();
+    folder_write(&folder, "negotiator.conf",
+                 "PREEMPTION_REQUIREMENTS = (RemoteOwner =?= undefined ? false : RemoteOwner == "
+                 "\"bob@example.org\")\n"
+                 "NEGOTIATOR_IGNORE_USER_PRIORITIES = true\nUID_DOMAIN = example.org\n");
+    write_rack(&folder, "a", "Level = 1");
+    write_rack(&folder, "b", "Level = 2");
+    write_jobs(&folder, "running/01-ann.sub", "requirements = Level == 1");
+    write_jobs(&folder, "running/02-bob.sub", "requirements = Level == 2");
+    write_jobs(&folder, "waiting/03-cat.sub", "");
+    assert_int_equal(count_starts(&folder), MACHINES);
+}
+
 static void count_blamed_starts(void *count, const Event *event, Engine *engine)
 {
     if (event->kind != EVENT_REJECT)
@@ -124,6 +140,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(close_numbers_compare_exactly),
         cmocka_unit_test(a_clause_of_some_slots_is_not_mistaken_for_one_of_all),
+        cmocka_unit_test(an_attribute_that_is_first_tested_for_presence_is_still_read_whole),
         cmocka_unit_test(the_first_clause_to_fail_is_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

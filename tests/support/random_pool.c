@@ -102,6 +102,10 @@ static void write_machines(Dice *dice, int number)
                          "use FEATURE : PartitionableSlot\nCONSUMPTION_POLICY = true",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_GPUs = g1, g2, g3",
                          "use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_Tokens = 2",
+                         ("use FEATURE : PartitionableSlot\nMACHINE_RESOURCE_Tokens = "
+                          "3\nCONSUMPTION_POLICY = true\n"
+                          "CONSUMPTION_MEMORY = TARGET.RequestMemory + MY.Memory % "
+                          "11\nCONSUMPTION_Tokens = TARGET.RequestTokens + (Hall == 1)"),
                          ("use FEATURE : PartitionableSlot(1)\nuse FEATURE : PartitionableSlot(2)\n"
                           "MACHINE_RESOURCE_GPUs = g1, g2\nSLOT_TYPE_2_BACKFILL = true\n"
                           "SLOT_TYPE_2_PREEMPT = size(ResourceConflict ?: \"\") > 0")));
