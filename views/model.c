@@ -104,6 +104,25 @@ static bool parse_job_id(const char *id, long *cluster, long *proc)
     return end > id && !*end;
 }
 
+bool model_find_unmade_job(const Model *model, const char *name, JobKey *key)
+{
+    const Pool *pool = model->pool;
+    const char *mark = strrchr(name, '#');
+    long cluster, proc;
+    size_t found = 0;
+    if (!parse_job_id(mark ? mark + 1 : name, &cluster, &proc))
+        return false;
+    vec_each(factory, &pool->factories) {
+        const char *schedd = pool->schedds.at[factory->model.schedd].name;
+        if (factory->model.cluster == cluster && proc >= factory->next_proc &&
+            proc < factory->total && (!mark || names_host(name, (size_t)(mark - name), schedd))) {
+            *key = (JobKey){schedd, (int32_t)cluster, (int32_t)proc};
+            found++;
+        }
+    }
+    return found == 1;
+}
+
 static bool find_job(const Pool *pool, const char *name, long cluster, long proc, Id *found,
                      Error *error)
 {

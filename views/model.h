@@ -32,6 +32,8 @@ typedef struct {
 
 // What a user means by "2.4", "SCHEDD#2.4", "slot1@node1", a machine's name or a group's.
 bool model_find_subject(const Model *model, const char *name, Subject *subject, Error *error);
+// The same for a job that max_idle or max_materialize has yet to let into the queue.
+bool model_find_unmade_job(const Model *model, const char *name, JobKey *key);
 
 // "2.4"
 const char *job_key_id(JobKey key, Arena *arena);

@@ -63,10 +63,17 @@ static bool puts_off_remedy(const Page *page, Desk *desk, const Why *why)
 static Why *work_out(Page *page, Desk *desk, Error *error)
 {
     Subject subject;
-    if (!model_find_subject(page->model, query_argument(&page->query, 0), &subject, error))
-        return NULL;
+    JobKey unmade = {0};
+    const char *name = query_argument(&page->query, 0);
+    if (!model_find_subject(page->model, name, &subject, error)) {
+        if (!model_find_unmade_job(page->model, name, &unmade))
+            return NULL;
+        error_clear(error);
+    }
     const Inquiry *inquiry = desk_inquiry(desk, query_cycles(&page->query), error);
-    Why *why = inquiry ? ask(page, inquiry, subject, error) : NULL;
+    Why *why = !inquiry        ? NULL
+               : unmade.schedd ? why_job(inquiry, unmade, error)
+                               : ask(page, inquiry, subject, error);
     if (!why || query_option(&page->query, "--no-remedy"))
         return why;
     page->unfinished = puts_off_remedy(page, desk, why);

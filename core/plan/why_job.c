@@ -378,11 +378,33 @@ static void explain(const Case *subject, const Job *before)
     diagnoses_free(&diagnoses);
 }
 
+// NULL unless the job is among those that a cluster has yet to make.
+static const Factory *find_factory(const Pool *pool, JobKey key)
+{
+    vec_each(factory, &pool->factories)
+        if (factory->model.cluster == key.cluster &&
+            pool->schedds.at[factory->model.schedd].name == key.schedd &&
+            key.proc >= factory->next_proc && key.proc < factory->total)
+            return factory;
+    return NULL;
+}
+
+static void answer_unmade(const Case *subject, const Factory *factory)
+{
+    bool is_full = factory->jobs >= factory->max_jobs;
+    subject->why->verdict = WHY_LATER;
+    subject->why->reason = "is not in the queue yet";
+    answer(subject, "is not in the queue yet: its cluster is at its %s of %d",
+           is_full ? "max_materialize" : "max_idle",
+           is_full ? factory->max_jobs : factory->max_idle);
+}
+
 Why *why_job(const Inquiry *inquiry, JobKey key, Error *error)
 {
     key.schedd = intern(key.schedd);
     Id before = why_find_job(inquiry->pool, key), after = why_find_job(inquiry->future.pool, key);
-    if (before == NO_ID && after == NO_ID) {
+    const Factory *factory = find_factory(inquiry->future.pool, key);
+    if (before == NO_ID && after == NO_ID && !factory) {
         error_set(error, "there is no job %d.%d at %s", key.cluster, key.proc, key.schedd);
         return NULL;
     }
@@ -392,7 +414,10 @@ Why *why_job(const Inquiry *inquiry, JobKey key, Error *error)
     Case subject = {why, inquiry, inquiry->future.pool, key, after, {0}};
     if (after != NO_ID)
         subject.setbacks = why_setbacks(inquiry, after);
-    explain(&subject, before == NO_ID ? NULL : &inquiry->pool->jobs.at[before]);
+    if (factory)
+        answer_unmade(&subject, factory);
+    else
+        explain(&subject, before == NO_ID ? NULL : &inquiry->pool->jobs.at[before]);
     vec_free(&subject.setbacks);
     return why;
 }

@@ -90,6 +90,14 @@ steps_both_ways() {
         keys N && shows 'no earlier stop'
 }
 
+# The run behind the answer is made while the console is idle, and must not outlast an edit.
+why_follows_edits() {
+    enter :discard && hides ' staged ' && enter ':why 2.4' && shows 'limit matlab is reached' &&
+        enter ':set matlab_LIMIT = 9' && shows 'Job 2.4 waits: every slot' &&
+        keys 1 && shows 'TOTAL +IN USE' && enter :discard && hides ' staged ' &&
+        enter ':why 2.4' && shows 'limit matlab is reached'
+}
+
 cancels_long_work() {
     enter :discard && enter ':cycle 1000000000' && shows 'Esc cancels' &&
         keys Escape && shows 'Ran [0-9]+ cycles'
@@ -121,7 +129,7 @@ open_console 100 32 "$POOL" && shows 'A small pool' && keys Enter
 for story in drills_down_and_back nudges_a_quota nudges_a_limit_and_a_factor \
     keeps_edits_after_bad_input edits_in_place edits_in_an_editor filters \
     sorts_and_holds_the_selection completes shows_a_long_message_whole suggests uses_the_mouse steps_both_ways \
-    cancels_long_work saves_preferences quits_cleanly; do
+    why_follows_edits cancels_long_work saves_preferences quits_cleanly; do
     check "$story" "$story"
 done
 start_console "$POOL" && shows 'A small pool'

@@ -64,6 +64,16 @@ check "a plan says that retirement only puts evictions off" gives 0 'Evicts no j
 check "and is silent with no retirement" awk '/^Evicts 2/ {seen = 1} /retirement/ {said = 1} END {exit said || !seen}' \
     "$scratch/plan"
 
+mkdir -p "$scratch/many/startd" "$scratch/many/waiting"
+printf 'NUM_CPUS = 4\nMEMORY = 8000\n' >"$scratch/many/startd/node.example.org.conf"
+printf 'executable = x\nmax_idle = 1\nqueue 50\n' >"$scratch/many/waiting/01-ann.sub"
+check "why of a job that max_idle lets in during the plan" gives 0 'Job 1.1 starts in cycle' \
+    --scenario "$scratch/many" -c 'why 1.1'
+check "and of one that it does not" gives 0 'Job 1.49 is not in the queue yet: .* max_idle of 1' \
+    --scenario "$scratch/many" -c 'why 1.49'
+check "and of one past the cluster's end" gives 1 'there is no job 1.50' \
+    --scenario "$scratch/many" -c 'why 1.50'
+
 pool='--scenario tests/screens/pool'
 # shellcheck disable=SC2086
 {
