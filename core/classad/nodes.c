@@ -53,10 +53,10 @@ static size_t sort_members(Operand *members, size_t count)
     return kept;
 }
 
-static void take_operands(Arena *arena, Expr *expr, const Operand *operands)
+static void take_operands(Arena *arena, Expr *expr, const Operand *operands, size_t count)
 {
-    Value *values = arena_new(arena, Value, expr->count);
-    for (size_t i = 0; i < expr->count; i++) {
+    Value *values = arena_new(arena, Value, count);
+    for (size_t i = 0; i < count; i++) {
         values[i] = operands[i].value;
         expr->hash = hash_mix(expr->hash + operands[i].op, value_hash(values[i]));
         const Expr *child = values[i].type == VALUE_EXPR ? values[i].expr : NULL;
@@ -69,10 +69,10 @@ static void take_operands(Arena *arena, Expr *expr, const Operand *operands)
     expr->operands = values;
 }
 
-static void take_operators(Arena *arena, Expr *expr, const Operand *operands)
+static void take_operators(Arena *arena, Expr *expr, const Operand *operands, size_t count)
 {
-    uint8_t *operators = arena_new(arena, uint8_t, expr->count);
-    for (size_t i = 0; i < expr->count; i++)
+    uint8_t *operators = arena_new(arena, uint8_t, count);
+    for (size_t i = 0; i < count; i++)
         operators[i] = (uint8_t)operands[i].op;
     expr->operators = operators;
 }
@@ -82,10 +82,10 @@ static uint64_t hash_label(Label label)
     return hash_nocase(label.spelling, strlen(label.spelling));
 }
 
-static void take_labels(Arena *arena, Expr *expr, const Operand *operands)
+static void take_labels(Arena *arena, Expr *expr, const Operand *operands, size_t count)
 {
-    Label *labels = arena_new(arena, Label, expr->count);
-    for (size_t i = 0; i < expr->count; i++) {
+    Label *labels = arena_new(arena, Label, count);
+    for (size_t i = 0; i < count; i++) {
         labels[i] = operands[i].label;
         expr->hash = hash_mix(expr->hash, hash_label(labels[i]));
     }
@@ -113,11 +113,11 @@ static Expr *create(Arena *arena, ExprKind kind, Label label, const Operand *ope
         .hash = hash_mix(kind, label.spelling ? hash_label(label) : 0),
         .label = label,
     };
-    take_operands(arena, expr, operands);
+    take_operands(arena, expr, operands, count);
     if (kind == EXPR_UNARY || kind == EXPR_LOGIC || kind == EXPR_CHAIN)
-        take_operators(arena, expr, operands);
+        take_operators(arena, expr, operands, count);
     else if (kind == EXPR_AD)
-        take_labels(arena, expr, operands);
+        take_labels(arena, expr, operands, count);
     else if (kind == EXPR_SELECT)
         expr->kind = kind_of_selection(expr->operands[0]);
     else if (kind == EXPR_CALL)

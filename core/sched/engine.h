@@ -24,7 +24,7 @@ typedef struct {
     Progress *progress; // once it is cancelled, the engine returns early
     bool still;         // no job finishes or arrives
     Blame blame;
-    bool pairwise; // evaluates every job against every slot, with no classes, as a check
+    bool pairwise; // evaluates every job against every slot, with no shortcuts, as a check
     // If set, gives the seconds that a job which is starting will run, in place of its RunTime.
     int32_t (*run_time)(void *context, Id job);
 } EngineOptions;

@@ -88,8 +88,7 @@ static Answers *create_answers(Arena *arena)
 Answers *matcher_answers(Matcher *matcher, int kind, const Dependence *dependence,
                          const Partition *partition)
 {
-    if (!partition || !partition_is_by_kin(partition) || dependence->on_usage ||
-        dependence->on_clock)
+    if (!partition || !partition->by_kin || dependence->on_usage || dependence->on_clock)
         return create_answers(&matcher->kept);
     MapEntry *entry =
         map_insert(&matcher->lore->answers,

@@ -18,6 +18,7 @@ static Partition *renew_by_kin(Partitions *lasting, uint64_t key, const Offers *
         entry->pointer = create(lasting, aspects);
     Partition *partition = entry->pointer;
     partition->offers = offers;
+    partition->by_kin = true;
     partition->unit_of = offers->kin_of;
     partition->peers_in = offers->kins_in;
     vec_extend_to(&partition->class_of, offers->engine->kins.all.count);
@@ -96,15 +97,14 @@ uint32_t partition_classify(Partition *partition, Id offer)
     partition->classified++;
     if (class == partition->examples.count)
         vec_push(&partition->examples,
-                 partition_is_by_kin(partition) ? partition->unit_of[offer] : offer);
+                 partition->by_kin ? partition->offers->kin_of[offer] : offer);
     return class;
 }
 
 Id partition_example(const Partition *partition, uint32_t class)
 {
     Id example = partition->examples.at[class];
-    return partition_is_by_kin(partition) ? partition->offers->engine->kins.all.at[example].example
-                                          : example;
+    return partition->by_kin ? partition->offers->engine->kins.all.at[example].example : example;
 }
 
 OUT_OF_LINE static const Peers *find_peers(Partition *partition, size_t word)

@@ -7,7 +7,8 @@
 typedef struct {
     const Offers *offers;
     Aspects aspects;
-    const Id *unit_of;      // each offer's kin or holder, if that settles its class; else NULL
+    const Id *unit_of; // each offer's kin or holder, if that settles its class; else NULL
+    bool by_kin;
     Ids class_of;           // by unit, or else by offer; counted from 1
     const Peers **peers_in; // by word; NULL until they are asked for
     Map classes;            // by the hash of their values
@@ -55,14 +56,8 @@ static inline uint32_t partition_class(Partition *partition, Id offer)
                               offer);
 }
 
-static inline bool partition_is_by_kin(const Partition *partition)
-{
-    return partition->unit_of == partition->offers->kin_of;
-}
-
 // The same for an offer among these peers, with less to look up.
 static inline uint32_t partition_class_of_peers(Partition *partition, const Peers *peers, Id offer)
 {
-    return partition_is_by_kin(partition) ? partition_class_at(partition, peers->class, offer)
-                                          : peers->class;
+    return partition->by_kin ? partition_class_at(partition, peers->class, offer) : peers->class;
 }

@@ -126,7 +126,7 @@ static bool outlasts_matches(Matcher *matcher, const Test *test, const Truths *t
     return true;
 }
 
-// `offer` is any at all.
+// `offer` may be any, since it serves only where all are alike.
 static const Truths *find_truths(Matcher *matcher, Test *test, Id offer)
 {
     if (is_current(matcher, test))
