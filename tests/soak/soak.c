@@ -12,7 +12,7 @@
 enum { HOUR = 3600, HOURS_A_DAY = 24, ROUNDS_BETWEEN_PREVIEWS = 24, NAP_MICROSECONDS = 2000 };
 // Bounded histories fill during the first third. The second is compared with the last, each by its
 // least use, since the queue comes and goes.
-enum { THIRDS = 3, MOST_GROWTH_KIB = 4 };
+enum { THIRDS = 3, MOST_GROWTH_KIB = 4, FIRST_BLOCKS = 80 << 10 };
 // In parts of a thousand. The live pool keeps its size; a demo's tables stay as long as their peak.
 enum { MOST_LIVE_GROWTH = 5, MOST_DEMO_GROWTH = 50 };
 
@@ -69,12 +69,15 @@ static void refresh(Session *session, const char *folder, long round)
     must(!session->live->stale, &(Error){.cause = session->live->stale});
 }
 
-// Less the room in the pool's tables, which doubles at once when a peak first needs another row.
+// Less the room in the pool's tables, which doubles at once when a peak first needs another row,
+// and the first blocks of its store, whose number goes with the length of one refresh's ads.
 static size_t heap_kib(const Pool *pool)
 {
     struct mallinfo2 heap = mallinfo2();
     size_t spare = (pool->slots.capacity - pool->slots.count) * sizeof(Slot) +
                    (pool->jobs.capacity - pool->jobs.count) * sizeof(Job);
+    size_t stored = store_size(pool->store);
+    spare += stored < FIRST_BLOCKS ? stored : FIRST_BLOCKS;
     return (heap.uordblks + heap.hblkhd - spare) >> 10;
 }
 
