@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/base/hash.h"
+#include "core/pool/factory.h"
 #include "views/format.h"
 
 Model *model_create(const Pool *pool)
@@ -114,8 +115,8 @@ bool model_find_unmade_job(const Model *model, const char *name, JobKey *key)
         return false;
     vec_each(factory, &pool->factories) {
         const char *schedd = pool->schedds.at[factory->model.schedd].name;
-        if (factory->model.cluster == cluster && proc >= factory->next_proc &&
-            proc < factory->total && (!mark || names_host(name, (size_t)(mark - name), schedd))) {
+        if (factory_owes(factory, cluster, proc) &&
+            (!mark || names_host(name, (size_t)(mark - name), schedd))) {
             *key = (JobKey){schedd, (int32_t)cluster, (int32_t)proc};
             found++;
         }

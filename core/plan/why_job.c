@@ -1,6 +1,6 @@
 // What becomes of one job, and why.
 #include "core/plan/why_parts.h"
-#include "core/pool/records.h"
+#include "core/pool/factory.h"
 
 enum { MOST_STEPS_OF_A_KIND = 12, MOST_LIMITS_NAMED = 5, MINUTE = 60 };
 
@@ -382,9 +382,8 @@ static void explain(const Case *subject, const Job *before)
 static const Factory *find_factory(const Pool *pool, JobKey key)
 {
     vec_each(factory, &pool->factories)
-        if (factory->model.cluster == key.cluster &&
-            pool->schedds.at[factory->model.schedd].name == key.schedd &&
-            key.proc >= factory->next_proc && key.proc < factory->total)
+        if (factory_owes(factory, key.cluster, key.proc) &&
+            pool->schedds.at[factory->model.schedd].name == key.schedd)
             return factory;
     return NULL;
 }

@@ -30,13 +30,11 @@ static Slot emptied(const Pool *pool, const Slot *slot)
 {
     Slot whole = *slot;
     whole.backfill = false;
-    const Hardware *hardware = pool->machines.at[slot->machine].hardware;
     for (Id id = slot->next; id != NO_ID && pool->slots.at[id].kind == SLOT_DYNAMIC;
          id = pool->slots.at[id].next) {
-        for (size_t i = 0; i < hardware->resource_count; i++)
+        for (size_t i = 0; i < MAX_RESOURCES; i++)
             whole.amounts.of[i] += pool->slots.at[id].amounts.of[i];
-        if (hardware->devices.count)
-            device_set_add(&whole.devices, &pool->slots.at[id].devices);
+        device_set_add(&whole.devices, &pool->slots.at[id].devices);
     }
     return whole;
 }

@@ -24,6 +24,11 @@ Factory *pool_factory_of(const Pool *pool, const Job *job)
     return NULL;
 }
 
+bool factory_owes(const Factory *factory, int64_t cluster, int64_t proc)
+{
+    return factory->model.cluster == cluster && proc >= factory->next_proc && proc < factory->total;
+}
+
 void factory_count(Factory *factory, JobStatus status, int change)
 {
     factory->jobs +=

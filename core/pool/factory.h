@@ -9,6 +9,8 @@ bool factory_read(Eval *eval, const Job *job, int32_t total, Factory *factory);
 void pool_load_factories(Pool *pool);
 // NULL if the job's cluster has none. Valid until the pool's factories change.
 Factory *pool_factory_of(const Pool *pool, const Job *job);
+// Whether the job is among those that it has yet to make.
+bool factory_owes(const Factory *factory, int64_t cluster, int64_t proc);
 // Adds to its counts of jobs, or takes from them.
 void factory_count(Factory *factory, JobStatus status, int change);
 // Queues its next job, however many are idle. NO_ID if there is none, or no room for one.

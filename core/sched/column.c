@@ -59,7 +59,7 @@ const Column *column_survey(const Offers *offers, Name name)
             add_kin(column, offers, kin, kins->all.at[kin].example);
     for (Id offer = 0; column->origins >> ORIGIN_OTHER && offer < offers->all.count; offer++) {
         Value value;
-        if (column->by_kin.at[offers->kin_of[offer]].origin == ORIGIN_OTHER &&
+        if (column_of_kin(column, offers, offer)->origin == ORIGIN_OTHER &&
             offer_find_unaltered(offers, offer, name, &value) && value.type == VALUE_EXPR)
             note_expression(column, offers, value.expr);
     }

@@ -124,10 +124,8 @@ static void enter_slot(Ledger *ledger, Eval *eval, Id id, double *kept, Scale *s
         ledger_charge(ledger, slot->claim.account, entry->charge);
     if (entry->charged && booked)
         kept[ledger->census.accounts.at[slot->claim.account].group] += entry->charge;
-    if (slot->claim.limits)
-        ledger_use_limits(ledger, slot->claim.limits);
-    if (slot->waiting.limits)
-        ledger_use_limits(ledger, slot->waiting.limits);
+    ledger_use_limits(ledger, slot->claim.limits);
+    ledger_use_limits(ledger, slot->waiting.limits);
 }
 
 // The schedd guesses the weight of the slot that an idle job will get, in whole numbers.

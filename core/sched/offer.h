@@ -28,9 +28,8 @@ typedef struct {
     size_t open_count; // free or partitionable
     size_t words;      // in each set
     uint64_t *every, *available, *held, *consuming, *partitionable, *rolled_up;
-    uint64_t
-        *consumable; // consuming ones that match the present request; NULL if there are none to try
-    uint64_t *altered; // offers that no longer look as they did when the cycle began
+    uint64_t *consumable; // consuming ones that the present request matches; NULL if none consumes
+    uint64_t *altered;    // offers that no longer look as they did when the cycle began
     double *weight_of, heaviest_held;
     Id *kin_of;
     Id *holder_of;         // its holder counted from 1, or 0

@@ -173,14 +173,19 @@ TEST(a_plan_equals_what_applying_it_does)
     assert_true(evictions_seen > USUAL_SEEDS);
 }
 
-static uint64_t digest_run(const Session *session, bool pairwise)
+static void run_plan(const Session *session, FutureOptions options)
 {
-    uint64_t hash = 0;
-    FutureOptions options = {&session->staged, PLAN_DEFAULT_CYCLES, .hear = digest,
-                             .context = &hash, .pairwise = pairwise};
+    options.edits = &session->staged;
+    options.max_cycles = PLAN_DEFAULT_CYCLES;
     Future future = {0};
     assert_true(future_run(session->pool, &options, &future, NULL));
     future_free(&future);
+}
+
+static uint64_t digest_run(const Session *session, bool pairwise)
+{
+    uint64_t hash = 0;
+    run_plan(session, (FutureOptions){.hear = digest, .context = &hash, .pairwise = pairwise});
     return hash;
 }
 
@@ -233,11 +238,7 @@ TEST(classes_decide_as_pair_by_pair_evaluation_does)
 static Events hear_run(const Session *session, Blame blame)
 {
     Events events = {0};
-    FutureOptions options = {&session->staged, PLAN_DEFAULT_CYCLES, .hear = events_hear,
-                             .context = &events, .blame = blame};
-    Future future = {0};
-    assert_true(future_run(session->pool, &options, &future, NULL));
-    future_free(&future);
+    run_plan(session, (FutureOptions){.hear = events_hear, .context = &events, .blame = blame});
     return events;
 }
 
